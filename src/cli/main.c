@@ -1,0 +1,7 @@
+// The `ferry` command.
+#include <stdio.h>
+
+int main(void) {
+    puts("ferry " FERRY_VERSION);
+    return 0;
+}
