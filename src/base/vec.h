@@ -32,7 +32,7 @@ void *vec_grow(Arena *arena, const void *items, uint32_t *capacity, size_t neede
 
 // Declares `item` as a pointer to each element in turn. The vector must not grow meanwhile.
 #define VEC_EACH(item, vec)                                                                                            \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+    for (__typeof__(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
