@@ -1,0 +1,106 @@
+// `ferry cc`: the cross compiler, followed by the translator when the output is a JAR.
+#include "cli/commands.h"
+#include "cli/translation.h"
+#include "toolchain/gcc.h"
+#include "toolchain/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define JAR_EXTENSION ".jar"
+
+typedef struct {
+    Arena *arena;
+    GccJob job;
+    Translation translation;
+} Build;
+
+// Returns the number of arguments used.
+static size_t take_compiler_argument(Build *build, const char *const *arguments, Error *error) {
+    bool takes_value = gcc_option_takes_value(arguments[0]);
+    const char *value = takes_value ? arguments[1] : NULL;
+    if (takes_value && !value) {
+        error_set(error, "%s needs a value", arguments[0]);
+    }
+    gcc_job_add(build->arena, &build->job, arguments[0], value);
+    return value ? 2 : 1;
+}
+
+static bool parse(Build *build, const char *const *arguments, Error *error) {
+    Arguments expanded = {0};
+    for (; *arguments; arguments++) {
+        if (!gcc_arguments_expand(build->arena, &expanded, *arguments, error)) {
+            return false;
+        }
+    }
+    VEC_PUSH(build->arena, &expanded, NULL);
+    for (const char *const *next = expanded.items; *next;) {
+        size_t used = translation_take_option(build->arena, &build->translation, next, error);
+        next += used ? used : take_compiler_argument(build, next, error);
+    }
+    return !error->failed;
+}
+
+static bool is_jar(const char *path) {
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    return extension && strcasecmp(extension, JAR_EXTENSION) == 0;
+}
+
+// The executable takes the JAR's name, so that no temporary name can reach the output.
+static const char *executable_path(Arena *arena, const char *folder, const char *jar) {
+    const char *name = basename(jar);
+    int length = (int)(strlen(name) - strlen(JAR_EXTENSION));
+    return name[0] == '.' ? arena_printf(arena, "%s/%s", folder, name)
+                          : arena_printf(arena, "%s/%.*s", folder, length, name);
+}
+
+static int build_jar(void *context, const char *folder) {
+    Build *build = context;
+    TranslateOptions *options = &build->translation.options;
+    options->output = build->job.output;
+    options->input = build->job.output = executable_path(build->arena, folder, options->output);
+    Arguments command = {0};
+    Error error = {0};
+    int status = gcc_job_command(build->arena, &build->job, &command, &error) ? process_run(command.items, &error)
+                                                                              : EXIT_FAILURE;
+    if (status == EXIT_SUCCESS && !translation_run(build->arena, &build->translation, &error)) {
+        status = EXIT_FAILURE;
+    }
+    if (error.failed) {
+        error.file = error.file == options->input ? options->output : error.file;
+        error_print(&error, stderr);
+    }
+    return status;
+}
+
+static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
+    Build build = {.arena = arena};
+    if (!parse(&build, arguments, error)) {
+        return EXIT_USAGE;
+    }
+    if (!is_jar(build.job.output)) {
+        Arguments command = {0};
+        if (gcc_job_command(arena, &build.job, &command, error)) {
+            process_replace(command.items, error);
+        }
+        return EXIT_FAILURE;
+    }
+    if (build.job.stops_early) {
+        error_set(error, "%s links no program, so it can't make a JAR; drop it, or give -o another name",
+                  build.job.stops_early);
+        return EXIT_USAGE;
+    }
+    return process_with_scratch_folder(arena, build_jar, &build, error);
+}
+
+const Command cc_command = {
+    .name = "cc",
+    .summary = "Compile, link and translate source files to a JAR",
+    .help = "Usage: ferry cc [GCC FLAGS] [OPTIONS] SOURCES -o app.jar\n\n"
+            "Compiles for MIPS Linux, links statically, and translates the program to a JAR that `java -jar` runs.\n"
+            "With any other output it is a plain cross compiler, so CC=\"ferry cc\" works in a build.\n\n"
+            "Options, for a JAR:\n" TRANSLATION_HELP,
+    .run = run_cc,
+    .forwards_version = true,
+};

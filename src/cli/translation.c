@@ -1,0 +1,122 @@
+#include "cli/translation.h"
+
+#include "cli/progress.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CLASS_NAME_LIMIT = 1000, METHOD_LIMIT_MAX = 32767 };
+
+// Matches `--name VALUE` or `--name=VALUE`. Returns the number of arguments that it takes, or 0.
+static size_t match(const char *const *arguments, const char *name, const char **value, Error *error) {
+    size_t length = strlen(name);
+    const char *argument = arguments[0];
+    if (strncmp(argument, name, length) != 0 || (argument[length] && argument[length] != '=')) {
+        return 0;
+    }
+    bool separate = !argument[length] && arguments[1];
+    *value = separate ? arguments[1] : argument[length] ? argument + length + 1 : "";
+    if (!**value) {
+        error_set(error, "%s needs a value", name);
+    }
+    return separate ? 2 : 1;
+}
+
+static bool parse_number(const char *text, int base, uint32_t *number) {
+    char *end = NULL;
+    unsigned long long value = strtoull(text, &end, base);
+    *number = (uint32_t)value;
+    return isxdigit((unsigned char)*text) && !*end && value <= UINT32_MAX;
+}
+
+static bool is_dotted_name(const char *name) {
+    bool at_start = true;
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++) {
+        bool is_letter = isalpha(*c) || *c == '_' || *c == '$' || *c >= 0x80;
+        if (!is_letter && (at_start || !(isdigit(*c) || *c == '.'))) {
+            return false;
+        }
+        at_start = *c == '.';
+    }
+    return !at_start;
+}
+
+static void check_class_name(const char *name, Error *error) {
+    if (strlen(name) > CLASS_NAME_LIMIT) {
+        error_set(error, "--class takes a name of at most %d bytes", CLASS_NAME_LIMIT);
+    } else if (!is_dotted_name(name)) {
+        error_set(error, "--class takes a Java class name, such as com.example.App");
+    } else if (strncmp(name, "java.", strlen("java.")) == 0) {
+        error_set(error, "--class can't name a class under java., which the JVM keeps for itself");
+    }
+}
+
+size_t translation_take_option(Arena *arena, Translation *translation, const char *const *arguments, Error *error) {
+    TranslateOptions *options = &translation->options;
+    const char *value = NULL;
+    size_t used = 0;
+    if ((used = match(arguments, "--class", &options->class_name, error))) {
+        check_class_name(options->class_name, error);
+    } else if ((used = match(arguments, "--entry", &value, error))) {
+        uint32_t address = 0;
+        if (!parse_number(value, 16, &address) || address % 4 != 0) {
+            error_set(error, "--entry takes the hexadecimal address of an instruction, such as 0x400710, not '%s'",
+                      value);
+        }
+        VEC_PUSH(arena, &translation->entries, address);
+    } else if ((used = match(arguments, "--method-limit", &value, error))) {
+        if (!parse_number(value, 10, &options->method_limit) || options->method_limit - 1 >= METHOD_LIMIT_MAX) {
+            error_set(error, "--method-limit takes a number of bytes up to %d, not '%s'", METHOD_LIMIT_MAX, value);
+        }
+    } else if ((used = strcmp(arguments[0], "--no-optimize") == 0)) {
+        options->no_optimize = true;
+    } else if ((used = strcmp(arguments[0], "--check") == 0)) {
+        options->check = true;
+    } else {
+        used = match(arguments, "--dump", &options->dump, error);
+    }
+    return used;
+}
+
+// It lies in ../lib/ferry from the executable, so an install can be moved.
+static bool find_runtime(Arena *arena, const char **jar, Error *error) {
+    char executable[PATH_MAX];
+    if (!realpath("/proc/self/exe", executable)) {
+        return FAIL(error, "cannot find where Ferry is installed: /proc/self/exe: %s", strerror(errno));
+    }
+    *jar = arena_printf(arena, "%s/lib/ferry/ferry-runtime.jar", dirname(dirname(executable)));
+    return access(*jar, R_OK) == 0 || FAIL(error, "cannot read %s: %s; install Ferry again", *jar, strerror(errno));
+}
+
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a;
+    struct stat b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool translation_run(Arena *arena, const Translation *translation, Error *error) {
+    TranslateOptions options = translation->options;
+    if (!find_runtime(arena, &options.runtime_jar, error)) {
+        return false;
+    }
+    error->file = options.input;
+    if (is_same_file(options.input, options.output)) {
+        return FAIL(error, "the output would replace this file; give -o another name");
+    }
+    options.entries = translation->entries.items;
+    options.entry_count = translation->entries.count;
+    Progress progress = progress_start("Translating");
+    if (isatty(STDERR_FILENO) && !options.dump) {
+        options.progress = progress_show;
+        options.progress_context = &progress;
+    }
+    bool done = translate(&options, error);
+    progress_clear(&progress);
+    return done;
+}

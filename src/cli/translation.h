@@ -1,0 +1,41 @@
+// What `ferry cc` and `ferry translate` share: the translator's options, and running it.
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+#if __has_include("translate/translate.h")
+#include "translate/translate.h"
+#else
+typedef struct {
+    const char *input, *output, *class_name, *runtime_jar;
+    const uint32_t *entries;
+    uint32_t entry_count;
+    uint32_t method_limit;
+    bool no_optimize, check;
+    const char *dump;
+    void (*progress)(void *context, uint32_t done, uint32_t total);
+    void *progress_context;
+} TranslateOptions;
+#define translate(options, error) FAIL(error, "this build has no translator")
+#endif
+
+#define TRANSLATION_HELP                                                                                               \
+    "  --class NAME          Name the main class, as in com.example.App\n"                                             \
+    "  --entry ADDRESS       Treat this hexadecimal address as a target of indirect jumps; may be repeated\n"          \
+    "\n"                                                                                                               \
+    "For work on Ferry itself:\n"                                                                                      \
+    "  --method-limit BYTES  Split methods at this size\n"                                                             \
+    "  --no-optimize         Leave out the optimisation passes\n"                                                      \
+    "  --check               Check the IR after each pass, and verify the classes\n"                                   \
+    "  --dump PASS           Print the IR after this pass\n"
+
+typedef struct {
+    TranslateOptions options;
+    U32Vec entries;
+} Translation;
+
+// If the first argument is one of the translator's options, takes it. Returns the number of arguments used, or 0.
+// A bad value sets `error`.
+size_t translation_take_option(Arena *arena, Translation *translation, const char *const *arguments, Error *error);
+// Translates options.input to options.output, with progress on a terminal.
+bool translation_run(Arena *arena, const Translation *translation, Error *error);

@@ -1,0 +1,94 @@
+#include "toolchain/process.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool process_is_on_path(Arena *arena, const char *program) {
+    const char *path = getenv("PATH");
+    for (const char *folder = path ? path : "/bin:/usr/bin";; folder++) {
+        int length = (int)strcspn(folder, ":");
+        if (access(length ? arena_printf(arena, "%.*s/%s", length, folder, program) : program, X_OK) == 0) {
+            return true;
+        }
+        folder += length;
+        if (!*folder) {
+            return false;
+        }
+    }
+}
+
+static int shell_status(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
+
+int process_run(const char *const *command, Error *error) {
+    pid_t child = 0;
+    int status = 0;
+    int failure = posix_spawnp(&child, command[0], NULL, NULL, (char *const *)command, environ);
+    if (failure || waitpid(child, &status, 0) < 0) {
+        error_set(error, "cannot run %s: %s", command[0], strerror(failure ? failure : errno));
+        return EXIT_FAILURE;
+    }
+    return shell_status(status);
+}
+
+void process_replace(const char *const *command, Error *error) {
+    fflush(NULL);
+    execvp(command[0], (char *const *)command);
+    error_set(error, "cannot run %s: %s", command[0], strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position) {
+    (void)status, (void)type, (void)position;
+    return remove(path);
+}
+
+// Waits for the child, and passes on to it the other signals in `awaited`, which are blocked.
+static int supervise(pid_t child, const sigset_t *awaited) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        int received = sigwaitinfo(awaited, NULL);
+        if (received > 0 && received != SIGCHLD) {
+            kill(child, received);
+        }
+    }
+    return status;
+}
+
+int process_with_scratch_folder(Arena *arena, int (*work)(void *context, const char *folder), void *context,
+                                Error *error) {
+    sigset_t awaited;
+    sigset_t previous;
+    sigemptyset(&awaited);
+    for (const int *number = (const int[]){SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, 0}; *number; number++) {
+        sigaddset(&awaited, *number);
+    }
+    signal(SIGCHLD, SIG_DFL); // were it ignored, no status would be kept
+    sigprocmask(SIG_BLOCK, &awaited, &previous);
+
+    const char *parent = getenv("TMPDIR");
+    char *folder = arena_printf(arena, "%s/ferry-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    fflush(NULL);
+    bool made = mkdtemp(folder) != NULL;
+    pid_t child = made ? fork() : -1;
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &previous, NULL);
+        exit(work(context, folder));
+    }
+    if (child < 0) {
+        error_set(error, "cannot work in a temporary folder, %s: %s", folder, strerror(errno));
+    }
+    int status = child < 0 ? W_EXITCODE(EXIT_FAILURE, 0) : supervise(child, &awaited);
+    if (made) {
+        nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    }
+    sigprocmask(SIG_SETMASK, &previous, NULL);
+    if (WIFSIGNALED(status)) {
+        raise(WTERMSIG(status));
+    }
+    return shell_status(status);
+}
