@@ -51,7 +51,7 @@ static void append_operand(MipsText *out, char letter, uint32_t word, uint32_t p
     case 'a': append(out, "0x%x", mips_jump_target(word, pc)); break;
     case '<': append(out, "%u", mips_sa(word)); break;
     case 'E': append(out, "%d", mips_ext_size(word)); break;
-    case 'I': append(out, "%d", mips_ins_size(word)); break;
+    case 'I': append(out, "%u", (unsigned)mips_ins_size(word)); break;
     case 'N': append(out, "$fcc%u", mips_tested_cc(word)); break;
     case 'M': append(out, "$fcc%u", mips_compare_cc(word)); break;
     case 'K': append(out, "$%u", mips_rd(word)); break;

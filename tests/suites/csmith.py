@@ -1,5 +1,6 @@
 """Random C programs from Csmith, each of which prints a checksum of its state."""
 
+import tempfile
 from pathlib import Path
 
 from tests.suites.case import Case
@@ -23,5 +24,6 @@ def _case(version: str, seed: int) -> Case:
 
 
 def cases() -> list[Case]:
-    version = check(["csmith", "--version"])
+    with tempfile.TemporaryDirectory() as folder:  # it leaves a file wherever it runs
+        version = check(["csmith", "--version"], cwd=Path(folder))
     return [_case(version, seed) for seed in SEEDS]

@@ -44,7 +44,7 @@ class Package:
     archive: str
     includes: tuple[str, ...]  # folders of the source
     commands: dict[str, tuple[str, ...]]  # each command's own files in the source, and flags
-    flags: tuple[str, ...] = ()  # for the library, so that it computes the same on every CPU
+    flags: tuple[str, ...] = ()  # for the library
 
 
 def _zlib(build: Build) -> None:
@@ -71,7 +71,7 @@ def _lua(build: Build) -> None:
     # Debian's build generates this header, which only adds to the search path for modules.
     (build.folder / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH "any"\n')
     sources = sorted(path for path in (build.source / "src").glob("*.c") if path.stem not in ("lua", "luac"))
-    build.archive("liblua.a", sources, "-I.", "-DLUA_USE_POSIX")
+    build.archive("liblua.a", sources, "-I.")
 
 
 def _sqlite_amalgamation() -> Path:
@@ -122,7 +122,7 @@ PACKAGES = {
         # Curves are flattened one way on x86-64 and ARM64, and another way elsewhere. This macro only picks the first.
         flags=("-D_M_ARM64",),
     ),
-    "lua": Package(lambda: source_package("lua5.4"), _lua, "liblua.a", ("src",), {"lua": ("-DLUA_USE_POSIX", "src/lua.c")}),
+    "lua": Package(lambda: source_package("lua5.4"), _lua, "liblua.a", ("src",), {"lua": ("-DLUA_USE_POSIX", "src/lua.c")}, flags=("-DLUA_USE_POSIX",)),
     "sqlite": Package(_sqlite_amalgamation, _sqlite, "libsqlite3.a", (".",), {"sqlite3": ("shell.c",)},
     # long double has a different width on each target.
     flags=("-DLONGDOUBLE_TYPE=double",),),

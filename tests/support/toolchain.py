@@ -39,6 +39,7 @@ def fingerprint(toolchain: Toolchain) -> str:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "probe.c").write_text('#include <stdio.h>\nint main(void) { return puts("probe"); }\n')
-        check([*toolchain.cc, "-O2", "-frecord-gcc-switches", "-c", "probe.c", "-o", "probe.o"], cwd=folder)
+        record_flags = [] if toolchain.cc[0] == "clang" else ["-frecord-gcc-switches"]
+        check([*toolchain.cc, "-O2", *record_flags, "-c", "probe.c", "-o", "probe.o"], cwd=folder)
         check([*toolchain.cc, "probe.o", "-o", "probe"], cwd=folder)
         return digest(folder / "probe")
