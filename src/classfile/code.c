@@ -49,7 +49,7 @@ Code *code_new(Arena *arena, ClassWriter *writer, uint32_t access, const char *n
     for (const char *type = descriptor + 1; *type != ')'; type = descriptor_next(type)) {
         code_declare_local(code, type);
     }
-    assert(code->next_slot <= UINT8_MAX);
+    assert(code->next_slot <= PARAMETER_LIMIT);
     code->parameter_count = code->locals.count;
     return code;
 }
@@ -210,7 +210,7 @@ void code_bind(Code *code, CodeLabel label) {
 void code_bind_handler(Code *code, CodeLabel label, const char *exception_class) {
     assert(!code->reachable);
     code_bind(code, label);
-    VEC_LAST(&code->places).exception_class = copy(code, exception_class ? exception_class : "java/lang/Throwable");
+    VEC_LAST(&code->places).exception_class = copy(code, exception_class ? exception_class : THROWABLE_CLASS);
     move_stack(code, 1);
 }
 

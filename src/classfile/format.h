@@ -2,10 +2,29 @@
 #pragma once
 
 #define CLASS_MAGIC 0xcafebabeU
+#define OBJECT_CLASS "java/lang/Object"
+#define THROWABLE_CLASS "java/lang/Throwable"
+
+// Major versions.
+enum {
+    JAVA_1 = 45,
+    JAVA_1_4 = 48,
+    JAVA_5,
+    JAVA_6,
+    JAVA_7,
+    JAVA_8,
+    JAVA_9,
+    JAVA_11 = 55,
+    JAVA_12,
+    JAVA_16 = 60,
+    JAVA_17
+};
 
 enum {
-    CLASS_VERSION = 61,  // Java 17
-    CLASS_LIMIT = 65535, // on pool entries, members, bytes of a text and bytes of a method
+    CLASS_VERSION = JAVA_17,
+    DIMENSION_LIMIT = 255,
+    PARAMETER_LIMIT = 255, // in slots, with `this`
+    CLASS_LIMIT = 65535,   // on pool entries, members, bytes of a text and bytes of a method
 };
 
 typedef enum {
@@ -28,6 +47,19 @@ typedef enum {
     CONSTANT_PACKAGE,
 } ConstantTag;
 
+// What a method handle does.
+typedef enum {
+    HANDLE_GET_FIELD = 1,
+    HANDLE_GET_STATIC,
+    HANDLE_PUT_FIELD,
+    HANDLE_PUT_STATIC,
+    HANDLE_INVOKE_VIRTUAL,
+    HANDLE_INVOKE_STATIC,
+    HANDLE_INVOKE_SPECIAL,
+    HANDLE_NEW,
+    HANDLE_INVOKE_INTERFACE,
+} HandleKind;
+
 enum {
     ACC_PUBLIC = 0x1,
     ACC_PRIVATE = 0x2,
@@ -49,6 +81,9 @@ enum {
     ACC_ENUM = 0x4000,
     ACC_MODULE = 0x8000,
 };
+
+// An entry of LocalVariableTable: start, length, name, descriptor and slot, in 16 bits each.
+enum { VARIABLE_SIZE = 10 };
 
 // The first byte of a stack map frame.
 enum {

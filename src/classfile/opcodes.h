@@ -257,6 +257,9 @@ typedef enum {
     JARRAY_LONG,
 } JvmArrayType;
 
+// Their descriptors, from JARRAY_BOOLEAN on.
+#define JARRAY_LETTERS "ZCFDBSIJ"
+
 typedef struct {
     const char *name; // in capitals
     const char *pops;

@@ -63,3 +63,27 @@ void modified_utf8_from_utf8(ByteWriter *out, Bytes text) {
         i += length;
     }
 }
+
+bool modified_utf8_is_valid(Utf8 utf8, bool allow_overlong) {
+    Bytes text = {(const uint8_t *)utf8.text, utf8.length};
+    for (size_t i = 0; i < text.size; i++) {
+        if (!modified_utf8_is_plain(text.data[i])) {
+            uint32_t unit = 0;
+            size_t length = decode(text, i, &unit);
+            if (length == 0 || length == 4 ||
+                !(allow_overlong || is_shortest(unit, length) || (unit == 0 && length == 2))) {
+                return false;
+            }
+            i += length - 1;
+        }
+    }
+    return true;
+}
+
+uint16_t modified_utf8_next(Utf8 utf8, uint32_t *position) {
+    Bytes text = {(const uint8_t *)utf8.text, utf8.length};
+    uint32_t unit = text.data[*position];
+    size_t length = decode(text, *position, &unit);
+    *position += length ? (uint32_t)length : 1;
+    return (uint16_t)unit;
+}
