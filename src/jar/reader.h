@@ -4,6 +4,8 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
+#define JAR_MANIFEST "META-INF/MANIFEST.MF"
+
 typedef struct {
     struct zip *zip;
     uint64_t count;

@@ -48,7 +48,7 @@ static void add_manifest(JarWriter *writer, const char *main_class) {
         write_manifest_line(&manifest, arena_printf(&writer->arena, "Main-Class: %s", main_class));
     }
     write_manifest_line(&manifest, "");
-    jar_writer_add(writer, "META-INF/MANIFEST.MF", writer_bytes(&manifest), JAR_STORED);
+    jar_writer_add(writer, JAR_MANIFEST, writer_bytes(&manifest), JAR_STORED);
 }
 
 static bool open_output(JarWriter *writer) {
