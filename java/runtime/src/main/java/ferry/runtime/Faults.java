@@ -1,0 +1,122 @@
+package ferry.runtime;
+
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns what goes wrong in translated code into signals. */
+final class Faults {
+  static final int STACK_OVERFLOW = 0;
+
+  /** The detail is the instruction word. */
+  static final int UNKNOWN_INSTRUCTION = 1;
+
+  /** The detail is the code of the trap or break instruction. */
+  static final int TRAP = 2;
+
+  /** The detail is the address that was jumped to. */
+  static final int NO_CODE = 3;
+
+  /** A function that must not return did. */
+  static final int RETURNED = 4;
+
+  private static final int TRAP_OVERFLOW = 6;
+  private static final int TRAP_DIVISION = 7;
+
+  /** An address this near to 0 is taken for a field or element of a null pointer. */
+  private static final int NULL_REACH = 64 << 10;
+
+  /** The index in the JDK's messages: "Index -4 out of bounds...", "...source index -4 out...". */
+  private static final Pattern INDEX = Pattern.compile("-?\\d+");
+
+  private Faults() {}
+
+  /** Returns the end of a guest whose code found a fault, after its handler, if any, has run. */
+  static RuntimeException raise(Cpu cpu, int kind, int detail) {
+    Termination end =
+        switch (kind) {
+          case STACK_OVERFLOW -> new Termination(Signal.SEGV, "stack overflow", null);
+          case UNKNOWN_INSTRUCTION ->
+              new Termination(Signal.ILL, "unknown instruction " + hex(detail), null);
+          case TRAP -> trap(detail);
+          case NO_CODE -> new Termination(Signal.SEGV, noCode(detail), null);
+          default -> new Termination(Signal.ILL, "a function that must not return did", null);
+        };
+    return handle(cpu, end, kind == NO_CODE ? detail : 0);
+  }
+
+  private static Termination trap(int code) {
+    return switch (code) {
+      case TRAP_DIVISION -> new Termination(Signal.FPE, "division by zero", null);
+      case TRAP_OVERFLOW -> new Termination(Signal.FPE, "integer overflow", null);
+      default -> new Termination(Signal.TRAP, "trap with code " + code, null);
+    };
+  }
+
+  private static String noCode(int address) {
+    if (isNearNull(address)) {
+      return "call through a null pointer (address " + hex(address) + ")";
+    }
+    return "jump to " + hex(address) + ", an address with no translated code"
+        + " (if a function starts there, name it with --entry)";
+  }
+
+  /** Returns the end of a guest whose code threw a Java exception, which has unwound it. */
+  static Termination escaped(Cpu cpu, Throwable thrown) {
+    Integer address = faultAddress(cpu.guest.memory, thrown);
+    Termination end = explain(thrown, address);
+    try {
+      return handle(cpu, end, address == null ? 0 : address);
+    } catch (Termination byHandler) {
+      return byHandler.signal == end.signal ? end : byHandler;
+    } catch (RuntimeException | VirtualMachineError e) {
+      return end; // The handler faulted too, or jumped to a frame that is gone.
+    }
+  }
+
+  private static Termination explain(Throwable thrown, Integer address) {
+    if (thrown instanceof IndexOutOfBoundsException) {
+      return new Termination(Signal.SEGV, badAccess(address), thrown);
+    } else if (thrown instanceof ArithmeticException) {
+      return new Termination(Signal.FPE, "division by zero", thrown);
+    } else if (thrown instanceof StackOverflowError) {
+      return new Termination(Signal.SEGV, "stack overflow", thrown);
+    } else if (thrown instanceof OutOfMemoryError) {
+      return new Termination(Signal.KILL, "the JVM is out of memory; raise -Xmx", thrown);
+    } else if (thrown.getClass().getName().equals("ferry.runtime.Jump")) {
+      return new Termination(Signal.SEGV, "longjmp to a frame that has returned", thrown);
+    }
+    return new Termination(Signal.ABRT, "internal error in Ferry: " + thrown, thrown);
+  }
+
+  private static Integer faultAddress(Memory memory, Throwable thrown) {
+    if (!(thrown instanceof IndexOutOfBoundsException) || thrown.getMessage() == null) {
+      return null;
+    }
+    Matcher index = INDEX.matcher(thrown.getMessage());
+    return index.find() ? memory.addressOfIndex((int) Long.parseLong(index.group())) : null;
+  }
+
+  private static String badAccess(Integer address) {
+    if (address == null) {
+      return "access outside guest memory";
+    }
+    String what = isNearNull(address) ? "null pointer" : "access outside guest memory";
+    return what + " (address " + hex(address) + ")";
+  }
+
+  private static Termination handle(Cpu cpu, Termination end, int address) {
+    if (cpu.guest.signals != null) {
+      cpu.guest.signals.handleFault(end.signal, address);
+    }
+    return end;
+  }
+
+  private static boolean isNearNull(int address) {
+    return Math.abs((long) address) < NULL_REACH;
+  }
+
+  private static String hex(int value) {
+    return "0x" + HexFormat.of().toHexDigits(value);
+  }
+}

@@ -1,0 +1,230 @@
+package ferry.runtime;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A guest's bytes. Only this class knows how they are held: in one array, whose index is the
+ * address less the image's base, so that a null pointer falls outside it. An access outside the
+ * array throws {@link IndexOutOfBoundsException}, before any byte is moved.
+ */
+public final class Memory {
+  /** Addresses stay positive, and a page count never overflows. */
+  private static final int ADDRESS_LIMIT = 0x7fff0000;
+
+  /** The JDK copies each transfer through a native buffer of the same size. */
+  private static final int MAX_TRANSFER = 1 << 20;
+
+  private final int base;
+  private final int limit;
+  private final boolean bigEndian;
+  private final List<Cpu> cpus = new ArrayList<>();
+  private byte[] bytes;
+
+  /** Makes memory from {@code base} to {@code end} that can grow to {@code maxSize} bytes. */
+  Memory(int base, int end, int maxSize, boolean bigEndian) {
+    this.base = base;
+    this.limit = (int) Math.min((long) base + maxSize, ADDRESS_LIMIT);
+    this.bigEndian = bigEndian;
+    this.bytes = new byte[Math.min(end, limit) - base];
+  }
+
+  /** Keeps a thread's view of memory current from now on. */
+  void attach(Cpu cpu) {
+    cpus.add(cpu);
+    cpu.memory = bytes;
+  }
+
+  /** The address past the last byte that exists now. */
+  int end() {
+    return base + bytes.length;
+  }
+
+  /** The address that memory can never grow past. */
+  int limit() {
+    return limit;
+  }
+
+  /** Grows to hold all addresses below {@code end}; false if the limit or the JVM forbids it. */
+  boolean growTo(long end) {
+    if (end <= end()) {
+      return true;
+    }
+    // The old array and the new one are both live during the copy.
+    long most = Math.min(limit - base, Runtime.getRuntime().maxMemory() - bytes.length);
+    long needed = end - base;
+    if (needed > most) {
+      return false;
+    }
+    long wanted = Math.min(most, Math.max(needed + needed / 8, 2L * bytes.length));
+    for (long spare = wanted - needed; !resize((int) (needed + spare)); spare /= 4) {
+      if (spare < MAX_TRANSFER) {
+        return spare > 0 && resize((int) needed);
+      }
+    }
+    return true;
+  }
+
+  private boolean resize(int size) {
+    try {
+      bytes = Arrays.copyOf(bytes, size);
+    } catch (OutOfMemoryError e) {
+      return false;
+    }
+    for (Cpu cpu : cpus) {
+      cpu.memory = bytes;
+    }
+    return true;
+  }
+
+  /** Throws unless the whole range exists. An empty range may be anywhere. */
+  void check(int address, int length) {
+    index(address, length);
+  }
+
+  private int index(int address, int length) {
+    int index = address - base;
+    if (length == 0) {
+      return 0;
+    }
+    if (index < 0 || length < 0 || (long) index + length > bytes.length) {
+      throw new ArrayIndexOutOfBoundsException(index < 0 ? index : Math.max(index, bytes.length));
+    }
+    return index;
+  }
+
+  /** The address that an index in an out-of-bounds exception stands for. */
+  int addressOfIndex(int index) {
+    return base + index;
+  }
+
+  private long get(int address, int size) {
+    int index = index(address, size);
+    long value = 0;
+    for (int i = 0; i < size; i++) {
+      value = (value << 8) | (bytes[index + (bigEndian ? i : size - 1 - i)] & 0xff);
+    }
+    return value;
+  }
+
+  private void put(int address, int size, long value) {
+    int index = index(address, size);
+    for (int i = 0; i < size; i++) {
+      bytes[index + (bigEndian ? size - 1 - i : i)] = (byte) (value >>> (8 * i));
+    }
+  }
+
+  /** Reads an unsigned byte. */
+  public int getByte(int address) {
+    return bytes[address - base] & 0xff;
+  }
+
+  /** Reads an unsigned halfword. */
+  public int getShort(int address) {
+    return (int) get(address, 2);
+  }
+
+  public int getInt(int address) {
+    return (int) get(address, 4);
+  }
+
+  public long getLong(int address) {
+    return get(address, 8);
+  }
+
+  public void putByte(int address, int value) {
+    bytes[address - base] = (byte) value;
+  }
+
+  public void putShort(int address, int value) {
+    put(address, 2, value);
+  }
+
+  public void putInt(int address, int value) {
+    put(address, 4, value);
+  }
+
+  public void putLong(int address, long value) {
+    put(address, 8, value);
+  }
+
+  /** Joins the two argument words of a 64-bit value, which come in memory order. */
+  long pair(int first, int second) {
+    return ((long) (bigEndian ? first : second) << 32) | ((bigEndian ? second : first) & 0xffffffffL);
+  }
+
+  /** Stores each character of a string as one byte, with no terminator. */
+  @SuppressWarnings("deprecation") // This overload is the one that copies without a temporary.
+  public void putLatin1(int address, String text) {
+    text.getBytes(0, text.length(), bytes, index(address, text.length()));
+  }
+
+  /** Stores a C string, a character per byte. */
+  void putString(int address, String text) {
+    putLatin1(address, text);
+    putByte(address + text.length(), 0);
+  }
+
+  /** Reads a C string, a character per byte, but no more than {@code maxLength} of them. */
+  String getString(int address, int maxLength) {
+    int length = 0;
+    while (length < maxLength && getByte(address + length) != 0) {
+      length++;
+    }
+    return new String(bytes, index(address, length), length, StandardCharsets.ISO_8859_1);
+  }
+
+  public void getBytes(int address, byte[] target, int offset, int length) {
+    System.arraycopy(bytes, index(address, length), target, offset, length);
+  }
+
+  public void putBytes(int address, byte[] source, int offset, int length) {
+    System.arraycopy(source, offset, bytes, index(address, length), length);
+  }
+
+  /** Copies as {@code memmove} does. */
+  public void copy(int target, int source, int length) {
+    System.arraycopy(bytes, index(source, length), bytes, index(target, length), length);
+  }
+
+  public void fill(int address, int length, int value) {
+    int index = index(address, length);
+    Arrays.fill(bytes, index, index + length, (byte) value);
+  }
+
+  /** Reads once from a stream, and returns the count: 0 at its end. */
+  int readFrom(InputStream in, int address, int length) throws IOException {
+    return Math.max(0, in.read(bytes, index(address, length), length));
+  }
+
+  /** Reads once from a channel, at a position or (if negative) its own; 0 at its end. */
+  int readFrom(FileChannel channel, long position, int address, int length) throws IOException {
+    ByteBuffer window = window(address, length);
+    return Math.max(0, position < 0 ? channel.read(window) : channel.read(window, position));
+  }
+
+  /** Writes a whole range to a stream. */
+  void writeTo(OutputStream out, int address, int length) throws IOException {
+    int index = index(address, length);
+    for (int left = length; left > 0; left -= MAX_TRANSFER) {
+      out.write(bytes, index + length - left, Math.min(left, MAX_TRANSFER));
+    }
+  }
+
+  /** Writes once to a channel, at a position or (if negative) its own, and returns the count. */
+  int writeTo(FileChannel channel, long position, int address, int length) throws IOException {
+    ByteBuffer window = window(address, length);
+    return position < 0 ? channel.write(window) : channel.write(window, position);
+  }
+
+  private ByteBuffer window(int address, int length) {
+    return ByteBuffer.wrap(bytes, index(address, length), Math.min(length, MAX_TRANSFER));
+  }
+}

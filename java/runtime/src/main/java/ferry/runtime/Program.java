@@ -1,0 +1,54 @@
+package ferry.runtime;
+
+/** A translated executable: its layout, data and code. All guests that run it share one. */
+public abstract class Program {
+  static final int BIG_ENDIAN = 1;
+
+  final int base;
+  final int imageEnd;
+  final int entry;
+  final int textStart;
+  final int phdr;
+  final int phnum;
+  final int flags;
+
+  /** A slot per instruction, filled on first use. Functions have no state, so races are benign. */
+  final Function[] functions;
+
+  protected Program(
+      int base, int imageEnd, int entry, int textStart, int textEnd, int phdr, int phnum, int flags) {
+    this.base = base;
+    this.imageEnd = imageEnd;
+    this.entry = entry;
+    this.textStart = textStart;
+    this.phdr = phdr;
+    this.phnum = phnum;
+    this.flags = flags;
+    this.functions = new Function[(textEnd - textStart + 3) >>> 2];
+  }
+
+  /** Writes the executable's initialised data into a new guest's memory. */
+  protected abstract void load(Memory m);
+
+  /** Returns a new {@link Function} for a code address, or null if it has no translated code. */
+  protected abstract Object link(int address);
+
+  /** Returns the function at an address, or null if there is none. */
+  final Function function(int address) {
+    int slot = slot(address, textStart);
+    if (slot < 0 || slot >= functions.length) {
+      return null;
+    }
+    Function function = functions[slot];
+    if (function == null) {
+      function = (Function) link(address);
+      functions[slot] = function;
+    }
+    return function;
+  }
+
+  /** The rotation puts an unaligned address far outside the table. */
+  static int slot(int address, int textStart) {
+    return Integer.rotateRight(address - textStart, 2);
+  }
+}
