@@ -29,7 +29,13 @@ WASI = Toolchain(
     ("-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_SYSTEM_PROCESSOR=wasm32"),
 )
 _WASI_LIBRARY_FLAGS = {
-    "lua": ("-ULUA_USE_POSIX", "-ftls-model=local-exec", "-D_WASI_EMULATED_SIGNAL", "-D_WASI_EMULATED_PROCESS_CLOCKS", "-DL_tmpnam=32"),
+    "lua": (
+        "-ULUA_USE_POSIX",
+        "-ftls-model=local-exec",
+        "-D_WASI_EMULATED_SIGNAL",
+        "-D_WASI_EMULATED_PROCESS_CLOCKS",
+        "-DL_tmpnam=32",
+    ),
     "sqlite": ("-DSQLITE_OS_OTHER", "-DSQLITE_THREADSAFE=0", "-DSQLITE_OMIT_LOAD_EXTENSION"),
 }
 
@@ -76,7 +82,14 @@ def _compiler_versions(jars: Iterable[Path]) -> list[str]:
 
 def _fetch_peer(folder: Path) -> None:
     # A mirror may have newer releases of some parts than of others, so take them all at the compiler's newest.
-    copy = ["mvn", "-B", "-q", "-f", str(_POM), "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"]
+    copy = [
+        "mvn",
+        "-B",
+        "-q",
+        "-f",
+        str(_POM),
+        "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
+    ]
     check([*copy, f"-DoutputDirectory={folder / 'newest'}"])
     [version] = _compiler_versions((folder / "newest").iterdir())
     check([*copy, f"-DoutputDirectory={folder}", f"-Dpeer.version={version}"])

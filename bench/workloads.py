@@ -25,7 +25,7 @@ def _font() -> bytes:
 
 def _sql() -> bytes:
     statements = (
-        f"insert into sale(customer, product, quantity, day) values ({i}, {i % 500}, {i % 7}, '2024-01-{i % 28 + 1:02}');"
+        f"insert into sale values (null, {i}, {i % 500}, {i % 7}, '2024-01-{i % 28 + 1:02}', 'late');"
         f"select name, count(*) from customer join sale on customer = customer.id where customer.id = {i * 3};"
         f"update product set price = price + 0.25 where id = {i % 500};\n"
         for i in range(1, 600)

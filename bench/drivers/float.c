@@ -68,7 +68,9 @@ static uint32_t eliminate(uint32_t seed) {
     return sum;
 }
 
-static Complex multiply(Complex a, Complex b) { return (Complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+static Complex multiply(Complex a, Complex b) {
+    return (Complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
 
 // Decimation in time, on input taken to be in bit-reversed order; scaled so that repeating it keeps values in range.
 static void transform(Complex *points) {

@@ -9,8 +9,11 @@ static int no_randomness(sqlite3_vfs *vfs, int size, char *bytes) {
 }
 
 int sqlite3_os_init(void) {
-    static sqlite3_vfs vfs = {
-        .iVersion = 1, .szOsFile = sizeof(sqlite3_file), .mxPathname = 512, .zName = "none", .xRandomness = no_randomness};
+    static sqlite3_vfs vfs = {.iVersion = 1,
+                              .szOsFile = sizeof(sqlite3_file),
+                              .mxPathname = 512,
+                              .zName = "none",
+                              .xRandomness = no_randomness};
     return sqlite3_vfs_register(&vfs, 1);
 }
 

@@ -129,7 +129,8 @@ bool inspect_elf(Arena *arena, const char *path, FILE *out, Error *error) {
     }
     VEC_EACH(segment, &image->segments) {
         if (image->sections.count == 0 && segment->flags & ELF_EXECUTABLE) {
-            print_code(listing, &(ElfSection){.name = "a segment", .address = segment->address, .bytes = segment->bytes});
+            print_code(listing,
+                       &(ElfSection){.name = "a segment", .address = segment->address, .bytes = segment->bytes});
         }
     }
     elf_image_close(image);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 const ElfSegment *elf_image_segment_at(const ElfImage *image, uint32_t address) {
-    VEC_EACH (segment, &image->segments) {
+    VEC_EACH(segment, &image->segments) {
         if (address - segment->address < segment->memory_size) {
             return segment;
         }
@@ -13,7 +13,7 @@ const ElfSegment *elf_image_segment_at(const ElfImage *image, uint32_t address) 
 }
 
 const ElfSection *elf_image_section_named(const ElfImage *image, const char *name) {
-    VEC_EACH (section, &image->sections) {
+    VEC_EACH(section, &image->sections) {
         if (strcmp(section->name, name) == 0) {
             return section;
         }

@@ -44,7 +44,8 @@ static void flags_match_operands(void **state) {
         expect_together(info, 't', MIPS_READS_RT | MIPS_WRITES_RT);
         expect_together(info, 'd', MIPS_WRITES_RD);
         expect_together(info, 'S', MIPS_READS_FS_WORD | MIPS_READS_FS_DOUBLE | MIPS_WRITES_FS_WORD);
-        expect_together(info, 'T', MIPS_READS_FT_WORD | MIPS_READS_FT_DOUBLE | MIPS_WRITES_FT_WORD | MIPS_WRITES_FT_DOUBLE);
+        expect_together(info, 'T',
+                        MIPS_READS_FT_WORD | MIPS_READS_FT_DOUBLE | MIPS_WRITES_FT_WORD | MIPS_WRITES_FT_DOUBLE);
         expect_together(info, 'D', MIPS_WRITES_FD_WORD | MIPS_WRITES_FD_DOUBLE);
         expect_together(info, 'R', MIPS_READS_FR_WORD | MIPS_READS_FR_DOUBLE);
         expect_together(info, 'N', MIPS_READS_CC);

@@ -80,7 +80,10 @@ def report(suite: str, found: int, results: list[Result]) -> bool:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m tests.suites", description=__doc__)
     parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"{', '.join(SUITES)}, or the start of a name: torture/ieee/, csmith/00"
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help=f"{', '.join(SUITES)}, or the start of a name: torture/ieee/, csmith/00",
     )
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count() or 1)
     parser.add_argument("-v", "--verbose", action="store_true", help="print every case")

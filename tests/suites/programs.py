@@ -90,7 +90,9 @@ def _check_databases(folder: Path) -> None:
     for database in folder.glob("*.db"):
         outcome = run([command("sqlite3", NATIVE), "-readonly", database, "pragma integrity_check"])
         if outcome.stdout != b"ok\n":
-            raise MismatchError(f"{folder.name}: {database.name} fails the native integrity check: {outcome.describe()}")
+            raise MismatchError(
+                f"{folder.name}: {database.name} fails the native integrity check: {outcome.describe()}"
+            )
 
 
 def compare(package: str, scratch: Path, launchers: dict[str, Launcher]) -> None:

@@ -11,7 +11,7 @@ from tests.support.toolchain import FERRY, MIPS_GCC, fingerprint
 
 
 def build_guest(source: Path | str, *flags: str, suffix: str = ".c") -> Path:
-    """Links a static executable with Debian's compiler, from a file or from text. The result is cached: don't change it."""
+    """Links a static executable with Debian's compiler, from a file or text. It is cached, so don't change it."""
     text = source if isinstance(source, str) else source.read_text()
     name = f"guest{suffix}" if isinstance(source, str) else source.name
     headers = [] if isinstance(source, str) else sorted(source.parent.glob("*.h"))

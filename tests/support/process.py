@@ -56,7 +56,9 @@ def run(
     return Outcome(process.returncode if process.returncode >= 0 else 128 - process.returncode, stdout, stderr)
 
 
-def check(command: Command, *, cwd: Path | None = None, env: Mapping[str, str] | None = None, timeout: float = 3600) -> str:
+def check(
+    command: Command, *, cwd: Path | None = None, env: Mapping[str, str] | None = None, timeout: float = 3600
+) -> str:
     """Runs a build step, which may be long, and returns its output."""
     outcome = run(command, cwd=cwd, env=env, timeout=timeout)
     if outcome.status != 0:

@@ -122,10 +122,23 @@ PACKAGES = {
         # Curves are flattened one way on x86-64 and ARM64, and another way elsewhere. This macro only picks the first.
         flags=("-D_M_ARM64",),
     ),
-    "lua": Package(lambda: source_package("lua5.4"), _lua, "liblua.a", ("src",), {"lua": ("-DLUA_USE_POSIX", "src/lua.c")}, flags=("-DLUA_USE_POSIX",)),
-    "sqlite": Package(_sqlite_amalgamation, _sqlite, "libsqlite3.a", (".",), {"sqlite3": ("shell.c",)},
-    # long double has a different width on each target.
-    flags=("-DLONGDOUBLE_TYPE=double",),),
+    "lua": Package(
+        lambda: source_package("lua5.4"),
+        _lua,
+        "liblua.a",
+        ("src",),
+        {"lua": ("-DLUA_USE_POSIX", "src/lua.c")},
+        flags=("-DLUA_USE_POSIX",),
+    ),
+    "sqlite": Package(
+        _sqlite_amalgamation,
+        _sqlite,
+        "libsqlite3.a",
+        (".",),
+        {"sqlite3": ("shell.c",)},
+        # long double has a different width on each target.
+        flags=("-DLONGDOUBLE_TYPE=double",),
+    ),
 }
 
 
