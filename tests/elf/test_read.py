@@ -31,7 +31,7 @@ def refusal(path):
     assert not jar.exists()
     [line] = outcome.stderr.decode().splitlines()
     assert line.startswith(f"{path}: error: ")
-    return line
+    return line.removeprefix(f"{path}: error: ")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_listing_agrees_with_binutils():
     [
         ("-c", "ELF object file, 32-bit little-endian"),
         ("-static -EB", "ELF static executable, 32-bit big-endian"),
-        ("-static -mfp64 -mnan=2008", "floating point: fp64a, 2008 NaNs"),
+        ("-static -mfp64 -modd-spreg -mnan=2008", "floating point: fp64, 2008 NaNs"),
         ("-static -msoft-float", "floating point: soft, legacy NaNs"),
     ],
 )

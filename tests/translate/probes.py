@@ -23,7 +23,8 @@ class Probe:
 
 
 def _arithmetic() -> Iterator[Probe]:
-    for op in ["addu", "subu", "and", "or", "xor", "nor", "slt", "sltu", "sllv", "srlv", "srav", "rotrv", "mul", "movz", "movn"]:
+    logic, shifts_by_register = ("and", "or", "xor", "nor"), ("sllv", "srlv", "srav", "rotrv")
+    for op in ("addu", "subu", "mul", "slt", "sltu", "movz", "movn", *logic, *shifts_by_register):
         for registers in ("t2,t0,t1", "t2,t2,t2", "t2,t0,zero", "t2,zero,t1", "zero,t0,t1; move t3,zero"):
             yield Probe(f"{op} {registers}")
         # Constants reach the simplifier's rules, on either side and on both.
