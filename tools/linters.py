@@ -15,7 +15,7 @@ def _with_headers(path: Path, found: set[Path]) -> set[Path]:
     if path.is_file() and path not in found:
         found.add(path)
         for _, name in includes(path):
-            for folder in (ROOT / "src", path.parent):
+            for folder in (ROOT / "src", ROOT / "tests", path.parent):
                 _with_headers((folder / name).resolve(), found)
     return found
 

@@ -14,7 +14,7 @@ def _counted(process: Result, passed: int, failed: int, skipped: int) -> Result:
     return Result(passed, max(failed, process.failed, int(passed == 0)), skipped, process.output)
 
 
-def _from_report(process: Result, report: Path) -> Result:
+def from_report(process: Result, report: Path) -> Result:
     cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
     outcomes = [{child.tag for child in case} & {"failure", "error", "skipped"} for case in cases]
     passed, skipped = outcomes.count(set()), outcomes.count({"skipped"})
@@ -59,13 +59,13 @@ def junit() -> Result:
         *["--details=summary", f"--class-path={runtime}:{classes}", f"--scan-class-path={classes}"],
         f"--reports-dir={REPORTS}",
     )
-    return _from_report(process, REPORTS / "TEST-junit-jupiter.xml")
+    return from_report(process, REPORTS / "TEST-junit-jupiter.xml")
 
 
 def pytest() -> Result:
-    built = _build_test_programs("default", BUILD)
+    built = _build_test_programs("default", BUILD) + _build_test_programs("sanitize", BUILD / "sanitize")
     if built.failed:
         return built
     report = REPORTS / "pytest.xml"
     options = ["--quiet", "-rfEs", "--tb=short", f"--numprocesses={CORES}", "--dist=worksteal", f"--junitxml={report}"]
-    return _from_report(run_module("pytest", *options), report)
+    return from_report(run_module("pytest", *options), report)

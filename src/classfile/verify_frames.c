@@ -53,7 +53,7 @@ static bool read_items(Verifier *verifier, ByteReader *reader, uint64_t count, S
         if (!read_item(verifier, reader, &type)) {
             return false;
         }
-        frame->this_is_uninitialized |= type == ITEM_UNINITIALIZED_THIS;
+        frame->this_is_uninitialized |= list == &frame->locals && type == ITEM_UNINITIALIZED_THIS;
         list_add(verifier, list, type);
     }
     return true;
