@@ -24,6 +24,9 @@ final class AddressSpace {
   /** The pages above the stack that brk or a mapping holds. */
   private final BitSet used = new BitSet();
 
+  /** The pages that hold a copy of a file. */
+  private final BitSet filled = new BitSet();
+
   private int brk;
 
   /** The page where mappings start, or 0 before the first one. */
@@ -85,12 +88,7 @@ final class AddressSpace {
 
   /** Maps whole pages at an address, unless one of them is in use or memory runs out. */
   boolean mapIfFree(int address, long size) {
-    return isFree(address, size) && mapOver(address, size);
-  }
-
-  /** Takes whole pages above the stack, in use or not, and leaves their bytes as they are. */
-  boolean mapOver(int address, long size) {
-    if (address < stackTop || !memory.growTo(address + size)) {
+    if (!isFree(address, size) || !memory.growTo(address + size)) {
       return false;
     }
     used.set(page(address), page(address + size));
@@ -105,6 +103,7 @@ final class AddressSpace {
       int stop = Math.min(used.nextClearBit(start), end);
       memory.fill(stackTop + start * PAGE, (stop - start) * PAGE, 0);
       used.clear(start, stop);
+ filled.clear(start, stop);
       start = used.nextSetBit(stop);
     }
   }
@@ -119,6 +118,16 @@ final class AddressSpace {
 
   boolean isMapped(int address, long size) {
     return address >= stackTop && used.nextClearBit(page(address)) >= page(address + size);
+  }
+
+  void markFilled(int address, long size) {
+    filled.set(page(address), page(address + size));
+  }
+
+  /** Whether any page of a mapped range holds a copy of a file. */
+  boolean isFilled(int address, long size) {
+    int next = filled.nextSetBit(page(address));
+    return next >= 0 && next < page(address + size);
   }
 
   private int page(long address) {

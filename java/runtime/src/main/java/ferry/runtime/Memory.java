@@ -20,7 +20,7 @@ public final class Memory {
   private static final int ADDRESS_LIMIT = 0x7fff0000;
 
   /** The JDK copies each transfer through a native buffer of the same size. */
-  private static final int MAX_TRANSFER = 1 << 20;
+  static final int MAX_TRANSFER = 1 << 20;
 
   private final int base;
   private final int limit;

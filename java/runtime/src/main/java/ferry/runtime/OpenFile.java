@@ -88,6 +88,18 @@ abstract class OpenFile {
     return channel;
   }
 
+  /** Returns once the file's data, and perhaps its attributes, are on the disk. */
+  void sync(boolean metadata) throws IOException {
+    requireChannel(Errno.EINVAL).force(metadata);
+  }
+
+  /** Ends a write as O_SYNC or O_DSYNC asks. */
+  final void syncIfAsked() throws IOException {
+    if ((flags & O_DSYNC) != 0) {
+      sync((flags & O_SYNC) != 0);
+    }
+  }
+
   /** Returns the poll events that hold now. */
   int poll() throws IOException {
     return POLLIN | POLLOUT;

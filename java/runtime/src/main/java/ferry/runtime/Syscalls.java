@@ -78,14 +78,14 @@ final class Syscalls {
     if (dirfd >= 0 && (flags & AT_EMPTY_PATH) != 0 && guest.memory.getByte(name) == 0) {
       return guest.descriptors.get(dirfd).stat();
     }
-    throw new Errno(Errno.ENOSYS);
+    return PathCalls.stat(guest, dirfd, name, flags);
   }
 
   private static int readlink(Guest guest, int name, int buffer, int size) throws IOException {
     if (guest.memory.getString(name, SELF_EXE.length() + 1).equals(SELF_EXE)) {
       return putLink(guest.memory, guest.executable, buffer, size);
     }
-    return -Errno.ENOSYS;
+    return PathCalls.readlink(guest, PathCalls.AT_FDCWD, name, buffer, size);
   }
 
   static int putLink(Memory memory, String target, int buffer, int size) throws Errno {
@@ -97,7 +97,7 @@ final class Syscalls {
 
   private static int getrlimit(Guest guest, int resource, int limits) throws Errno {
     if (resource != RLIMIT_STACK) {
-      return -Errno.ENOSYS;
+      return ProcessCalls.prlimit(guest, 0, resource, 0, limits, false);
     }
     guest.memory.putInt(limits, guest.space.stackSize());
     guest.memory.putInt(limits + 4, guest.space.stackSize());
