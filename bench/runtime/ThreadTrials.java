@@ -74,35 +74,44 @@ public final class ThreadTrials {
   }
 
   private void counter(int threads) throws InterruptedException {
-    long nanos = inParallel(threads, id -> {
-      for (int i = 0; i < ROUNDS; i++) {
-        increment(memory, 0);
-      }
-    });
+    long nanos =
+        inParallel(
+            threads,
+            id -> {
+              for (int i = 0; i < ROUNDS; i++) {
+                increment(memory, 0);
+              }
+            });
     int total = threads * ROUNDS;
-    System.out.printf("ll/sc, %d threads: %.1f ns, %d lost%n", threads, (double) nanos / total, total - (int) WORD.get(memory, 0));
+    System.out.printf(
+        "ll/sc, %d threads: %.1f ns, %d lost%n",
+        threads, (double) nanos / total, total - (int) WORD.get(memory, 0));
   }
 
   /** One thread stores to the top byte of a word that another increments. */
   private void storeAgainstSc(boolean storeLocks) throws InterruptedException {
     AtomicInteger lost = new AtomicInteger();
-    inParallel(2, id -> {
-      byte[] m = memory;
-      for (int i = 0; i < ROUNDS; i++) {
-        if (id == 0) {
-          increment(m, 0);
-          continue;
-        }
-        lost.addAndGet(i > 0 && m[3] != (byte) (i - 1) ? 1 : 0);
-        AtomicInteger stripe = storeLocks ? lock(0) : null;
-        m[3] = (byte) i;
-        if (storeLocks) {
-          stripe.setRelease(0);
-        }
-        VarHandle.fullFence();
-      }
-    });
-    System.out.printf("%s stores against sc: %d of %d lost%n", storeLocks ? "locked" : "plain", lost.get(), ROUNDS);
+    inParallel(
+        2,
+        id -> {
+          byte[] m = memory;
+          for (int i = 0; i < ROUNDS; i++) {
+            if (id == 0) {
+              increment(m, 0);
+              continue;
+            }
+            lost.addAndGet(i > 0 && m[3] != (byte) (i - 1) ? 1 : 0);
+            AtomicInteger stripe = storeLocks ? lock(0) : null;
+            m[3] = (byte) i;
+            if (storeLocks) {
+              stripe.setRelease(0);
+            }
+            VarHandle.fullFence();
+          }
+        });
+    System.out.printf(
+        "%s stores against sc: %d of %d lost%n",
+        storeLocks ? "locked" : "plain", lost.get(), ROUNDS);
   }
 
   private byte[] park() {
@@ -117,16 +126,22 @@ public final class ThreadTrials {
   private void growth(boolean handshake) throws InterruptedException {
     long[] waits = new long[500];
     AtomicInteger written = new AtomicInteger();
-    inParallel(2, id -> {
-      if (id == 0) {
-        written.set(writeUntilDone(handshake));
-        return;
-      }
-      Arrays.setAll(waits, i -> grow(handshake));
-      done = true;
-    });
+    inParallel(
+        2,
+        id -> {
+          if (id == 0) {
+            written.set(writeUntilDone(handshake));
+            return;
+          }
+          Arrays.setAll(waits, i -> grow(handshake));
+          done = true;
+        });
     Arrays.sort(waits);
-    System.out.printf("growth %s a handshake: %d writes lost, median wait %d ns%n", handshake ? "with" : "without", written.get() - (int) WORD.get(memory, 0), waits[waits.length / 2]);
+    System.out.printf(
+        "growth %s a handshake: %d writes lost, median wait %d ns%n",
+        handshake ? "with" : "without",
+        written.get() - (int) WORD.get(memory, 0),
+        waits[waits.length / 2]);
   }
 
   private int writeUntilDone(boolean polls) {
@@ -168,7 +183,9 @@ public final class ThreadTrials {
   }
 
   private void pollCost() {
-    System.out.printf("tight loop: %.2f ns a turn, %.2f with a poll%n", best(() -> mix(memory)), best(() -> mixPolling(memory)));
+    System.out.printf(
+        "tight loop: %.2f ns a turn, %.2f with a poll%n",
+        best(() -> mix(memory)), best(() -> mixPolling(memory)));
   }
 
   private static double best(Runnable loop) {

@@ -20,9 +20,7 @@ CASE(wild_write) {
     return *pointer = n;
 }
 
-CASE(null_call) {
-    return callee() + n;
-}
+CASE(null_call) { return callee() + n; }
 
 CASE(data_call) {
     static const unsigned char x86[] __attribute__((aligned(4))) = {0xb8, 0x2a, 0, 0, 0, 0xc3};
@@ -30,9 +28,7 @@ CASE(data_call) {
     return callee() + n;
 }
 
-CASE(divide) {
-    return n / sink;
-}
+CASE(divide) { return n / sink; }
 
 CASE(overflow) {
     __asm__ volatile("add %0, %0, %1" : "+r"(n) : "r"(0x7fffffff));
@@ -55,22 +51,14 @@ CASE(failed_assert) {
     return n;
 }
 
-CASE(user_signal) {
-    return raise(SIGUSR1) + n;
-}
+CASE(user_signal) { return raise(SIGUSR1) + n; }
 
-CASE(endless) {
-    return sink == 0 ? sink = endless(n + 1) : 0;
-}
+CASE(endless) { return sink == 0 ? sink = endless(n + 1) : 0; }
 
 // Each frame takes 32 bytes, so this fills 7.9 of the stack's 8 MiB.
-CASE(deep) {
-    return n < 259000 ? sink = deep(n + 1) : 0;
-}
+CASE(deep) { return n < 259000 ? sink = deep(n + 1) : 0; }
 
-static void leave(int signal) {
-    _exit(signal);
-}
+static void leave(int signal) { _exit(signal); }
 
 CASE(handled) {
     signal(SIGSEGV, leave);
@@ -95,7 +83,8 @@ CASE(exhaust) {
 }
 
 int main(int argc, char **argv) {
-#define ROW(name) {#name, name}
+#define ROW(name)                                                                                                      \
+    { #name, name }
     static const struct {
         const char *name;
         int (*run)(int);

@@ -20,9 +20,7 @@ static void report(int signal, siginfo_t *info, void *context) {
            frame > alternate && frame < alternate + sizeof alternate);
 }
 
-static void jump_out(int signal) {
-    siglongjmp(escape, signal);
-}
+static void jump_out(int signal) { siglongjmp(escape, signal); }
 
 static void install(int signal, int flags) {
     struct sigaction action = {.sa_sigaction = report, .sa_flags = SA_SIGINFO | flags};

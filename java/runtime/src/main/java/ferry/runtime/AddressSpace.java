@@ -103,7 +103,7 @@ final class AddressSpace {
       int stop = Math.min(used.nextClearBit(start), end);
       memory.fill(stackTop + start * PAGE, (stop - start) * PAGE, 0);
       used.clear(start, stop);
- filled.clear(start, stop);
+      filled.clear(start, stop);
       start = used.nextSetBit(stop);
     }
   }

@@ -43,7 +43,10 @@ final class AttributeCalls {
 
   static int utimensat(Guest guest, int dirfd, int name, int times, int flags, boolean wide)
       throws IOException {
-    Path path = name == 0 ? guest.descriptors.get(dirfd).currentPath() : PathCalls.resolve(guest, dirfd, name);
+    Path path =
+        name == 0
+            ? guest.descriptors.get(dirfd).currentPath()
+            : PathCalls.resolve(guest, dirfd, name);
     FileTime accessed = readTime(guest.memory, times, wide);
     FileTime modified = readTime(guest.memory, times == 0 ? 0 : times + (wide ? 16 : 8), wide);
     boolean follows = (flags & PathCalls.AT_SYMLINK_NOFOLLOW) == 0;
@@ -58,13 +61,16 @@ final class AttributeCalls {
 
   /** Returns null for a time that is to stay as it is. */
   private static FileTime readTime(Memory memory, int time, boolean wide) throws Errno {
-    int nanos = time == 0 ? UTIME_NOW : wide ? (int) memory.getLong(time + 8) : memory.getInt(time + 4);
+    int nanos =
+        time == 0 ? UTIME_NOW : wide ? (int) memory.getLong(time + 8) : memory.getInt(time + 4);
     if (nanos == UTIME_NOW || nanos == UTIME_OMIT) {
       return nanos == UTIME_NOW ? FileTime.from(Instant.now()) : null;
     }
     long seconds = wide ? memory.getLong(time) : memory.getInt(time);
     Errno.require(nanos >= 0 && nanos < TimeCalls.SECOND, Errno.EINVAL);
-    Errno.require(seconds > Instant.MIN.getEpochSecond() && seconds < Instant.MAX.getEpochSecond(), Errno.EINVAL);
+    Errno.require(
+        seconds > Instant.MIN.getEpochSecond() && seconds < Instant.MAX.getEpochSecond(),
+        Errno.EINVAL);
     return FileTime.from(Instant.ofEpochSecond(seconds, nanos));
   }
 

@@ -51,7 +51,8 @@ final class ChannelFile extends OpenFile {
       options.add(StandardOpenOption.WRITE);
     }
     if ((flags & O_CREAT) != 0) {
-      options.add((flags & O_EXCL) != 0 ? StandardOpenOption.CREATE_NEW : StandardOpenOption.CREATE);
+      options.add(
+          (flags & O_EXCL) != 0 ? StandardOpenOption.CREATE_NEW : StandardOpenOption.CREATE);
     }
     if ((flags & O_TRUNC) != 0) {
       options.add(StandardOpenOption.TRUNCATE_EXISTING);

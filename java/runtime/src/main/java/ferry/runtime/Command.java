@@ -28,7 +28,8 @@ public final class Command implements Runnable {
       Thread.currentThread().interrupt();
       return;
     }
-    // System.exit starts the logging system in recent JDKs, which takes longer than a small program.
+    // System.exit starts the logging system in recent JDKs, which takes longer than a small
+    // program.
     if (command.status != 0) {
       System.exit(command.status);
     }
@@ -59,7 +60,8 @@ public final class Command implements Runnable {
     }
     guest.seesHost = true;
     guest.pid = Host.pid();
-    guest.executable = Host.encode(new File(path).getAbsolutePath().replace(File.separatorChar, '/'));
+    guest.executable =
+        Host.encode(new File(path).getAbsolutePath().replace(File.separatorChar, '/'));
     for (int fd = 0; fd < 3; fd++) {
       guest.descriptors.put(fd, StreamFile.standard(fd), false);
     }
@@ -67,8 +69,12 @@ public final class Command implements Runnable {
     Termination end = guest.run(Host.arguments(name, arguments), Host.environment());
     status = end.status;
     if (end.signal != 0 && end.signal != Signal.PIPE && end.signal != Signal.INT) {
-      System.err.print(new File(name).getName() + ": " + end.getMessage() + "\n"
-          + CallStack.format(program.getClass(), end.getStackTrace()));
+      System.err.print(
+          new File(name).getName()
+              + ": "
+              + end.getMessage()
+              + "\n"
+              + CallStack.format(program.getClass(), end.getStackTrace()));
     }
   }
 

@@ -21,7 +21,7 @@ final class DescriptorCalls {
 
   static int dup2(Descriptors table, int fd, int target) throws Errno {
     Errno.require(table.find(fd) != null, Errno.EBADF);
- return fd == target ? fd : dup3(table, fd, target, 0);
+    return fd == target ? fd : dup3(table, fd, target, 0);
   }
 
   static int dup3(Descriptors table, int fd, int target, int flags) throws Errno {
@@ -69,9 +69,16 @@ final class DescriptorCalls {
       case F_SETFD -> setClosesOnExec(table, fd, (argument & 1) != 0);
       case F_GETFL -> file.flags;
       case F_SETFL -> setFlags(file, SETTABLE_FLAGS, argument);
-      case LockCalls.F_GETLK, LockCalls.F_SETLK, LockCalls.F_SETLKW, LockCalls.F_GETLK64,
-          LockCalls.F_SETLK64, LockCalls.F_SETLKW64, LockCalls.F_OFD_GETLK, LockCalls.F_OFD_SETLK,
-          LockCalls.F_OFD_SETLKW -> LockCalls.fcntl(guest, file, command, argument);
+      case LockCalls.F_GETLK,
+          LockCalls.F_SETLK,
+          LockCalls.F_SETLKW,
+          LockCalls.F_GETLK64,
+          LockCalls.F_SETLK64,
+          LockCalls.F_SETLKW64,
+          LockCalls.F_OFD_GETLK,
+          LockCalls.F_OFD_SETLK,
+          LockCalls.F_OFD_SETLKW ->
+          LockCalls.fcntl(guest, file, command, argument);
       default -> -Errno.EINVAL;
     };
   }
@@ -80,12 +87,14 @@ final class DescriptorCalls {
     OpenFile file = guest.descriptors.get(fd);
     return switch (request) {
       case FIOCLEX, FIONCLEX -> setClosesOnExec(guest.descriptors, fd, request == FIOCLEX);
-      case FIONBIO -> setFlags(file, OpenFile.O_NONBLOCK, guest.memory.getInt(argument) != 0 ? -1 : 0);
+      case FIONBIO ->
+          setFlags(file, OpenFile.O_NONBLOCK, guest.memory.getInt(argument) != 0 ? -1 : 0);
       case FIONREAD -> {
         guest.memory.putInt(argument, (int) Math.min(file.available(), Integer.MAX_VALUE));
         yield 0;
       }
-      default -> file.stat().isTerminal() ? Terminal.ioctl(guest, request, argument) : -Errno.ENOTTY;
+      default ->
+          file.stat().isTerminal() ? Terminal.ioctl(guest, request, argument) : -Errno.ENOTTY;
     };
   }
 

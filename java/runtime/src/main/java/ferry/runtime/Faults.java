@@ -57,7 +57,9 @@ final class Faults {
     if (isNearNull(address)) {
       return "call through a null pointer (address " + hex(address) + ")";
     }
-    return "jump to " + hex(address) + ", an address with no translated code"
+    return "jump to "
+        + hex(address)
+        + ", an address with no translated code"
         + " (if a function starts there, name it with --entry)";
   }
 

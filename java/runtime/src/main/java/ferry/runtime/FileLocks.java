@@ -51,7 +51,9 @@ final class FileLocks {
     return LOCKED_FILES.containsKey(key(file));
   }
 
-  /** Sets or removes a lock. Returns false, with nothing changed, if another owner is in the way. */
+  /**
+   * Sets or removes a lock. Returns false, with nothing changed, if another owner is in the way.
+   */
   static synchronized boolean set(ChannelFile file, Lock wanted) throws IOException {
     FileLocks table = LOCKED_FILES.getOrDefault(key(file.known()), new FileLocks());
     if (table.conflict(wanted) != null) {

@@ -37,7 +37,8 @@ final class FileSpace {
     Errno.require(!name.isEmpty(), Errno.ENOENT);
     Path path = directory.resolve(toPath(name));
     // Java drops a final slash, which asks for a directory.
-    Errno.require(!name.endsWith("/") || Files.isDirectory(path) || !Files.exists(path), Errno.ENOTDIR);
+    Errno.require(
+        !name.endsWith("/") || Files.isDirectory(path) || !Files.exists(path), Errno.ENOTDIR);
     return path;
   }
 
@@ -90,7 +91,8 @@ final class FileSpace {
     int at = 0;
     while (at < bytes.length()) {
       boolean escaped = bytes.charAt(at) == '%';
-      name.append(escaped ? (char) HexFormat.fromHexDigits(bytes, at + 1, at + 3) : bytes.charAt(at));
+      name.append(
+          escaped ? (char) HexFormat.fromHexDigits(bytes, at + 1, at + 3) : bytes.charAt(at));
       at += escaped ? 3 : 1;
     }
     return name.toString();

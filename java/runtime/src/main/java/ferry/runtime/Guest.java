@@ -86,16 +86,26 @@ final class Guest {
     memory.putBytes(random, Host.randomBytes(16), 0, 16);
     long textSize = sizeOf(arguments) + sizeOf(environment);
     int[] auxv = {
-      AT_PHDR, program.phdr,
-      AT_PHENT, 32,
-      AT_PHNUM, program.phnum,
-      AT_PAGESZ, AddressSpace.PAGE,
-      AT_ENTRY, program.entry,
-      AT_CLKTCK, 100,
-      AT_SECURE, 0,
-      AT_RANDOM, random,
-      AT_EXECFN, (int) (random - textSize),
-      0, 0
+      AT_PHDR,
+      program.phdr,
+      AT_PHENT,
+      32,
+      AT_PHNUM,
+      program.phnum,
+      AT_PAGESZ,
+      AddressSpace.PAGE,
+      AT_ENTRY,
+      program.entry,
+      AT_CLKTCK,
+      100,
+      AT_SECURE,
+      0,
+      AT_RANDOM,
+      random,
+      AT_EXECFN,
+      (int) (random - textSize),
+      0,
+      0
     };
     int words = 3 + arguments.length + environment.length + auxv.length;
     if (textSize + 4L * words > space.stackSize() / 2) {

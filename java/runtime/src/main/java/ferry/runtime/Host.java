@@ -31,7 +31,9 @@ final class Host {
     return text.getBytes(StandardCharsets.UTF_8).length == text.length();
   }
 
-  /** Returns argv. The JVM has replaced any bytes that its locale can't decode; this undoes that. */
+  /**
+   * Returns argv. The JVM has replaced any bytes that its locale can't decode; this undoes that.
+   */
   static String[] arguments(String name, String[] decoded) {
     String[] argv = new String[1 + decoded.length];
     argv[0] = encode(name);

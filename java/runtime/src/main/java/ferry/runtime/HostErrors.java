@@ -66,7 +66,8 @@ final class HostErrors {
     } else if (e instanceof AtomicMoveNotSupportedException) {
       return Errno.EXDEV;
     }
-    String text = String.valueOf(e instanceof FileSystemException f ? f.getReason() : e.getMessage());
+    String text =
+        String.valueOf(e instanceof FileSystemException f ? f.getReason() : e.getMessage());
     // The JDK adds words of its own to this one.
     if (text.contains("symbolic link") || text.contains("NOFOLLOW_LINKS")) {
       return Errno.ELOOP;

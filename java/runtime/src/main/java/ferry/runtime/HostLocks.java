@@ -90,7 +90,8 @@ final class HostLocks {
     return true;
   }
 
-  private static List<FileLocks.Lock> partsWithin(List<FileLocks.Lock> ranges, FileLocks.Lock bounds) {
+  private static List<FileLocks.Lock> partsWithin(
+      List<FileLocks.Lock> ranges, FileLocks.Lock bounds) {
     List<FileLocks.Lock> parts = new ArrayList<>();
     for (FileLocks.Lock range : ranges) {
       if (range.overlaps(bounds.start(), bounds.end())) {
@@ -126,7 +127,8 @@ final class HostLocks {
     return gaps;
   }
 
-  private boolean takeAll(List<FileLocks.Lock> ranges, List<FileChannel> channels) throws IOException {
+  private boolean takeAll(List<FileLocks.Lock> ranges, List<FileChannel> channels)
+      throws IOException {
     for (FileLocks.Lock range : ranges) {
       FileLock lock = tryLock(channels, range, range.mode());
       if (lock == null) {
@@ -138,11 +140,12 @@ final class HostLocks {
   }
 
   /** Locks through the first channel whose access mode allows it; null if the range is taken. */
-  private static FileLock tryLock(List<FileChannel> channels, FileLocks.Lock range, FileLocks.Mode mode)
-      throws IOException {
+  private static FileLock tryLock(
+      List<FileChannel> channels, FileLocks.Lock range, FileLocks.Mode mode) throws IOException {
     for (FileChannel channel : channels) {
       try {
-        return channel.tryLock(range.start(), range.end() - range.start(), mode == FileLocks.Mode.SHARED);
+        return channel.tryLock(
+            range.start(), range.end() - range.start(), mode == FileLocks.Mode.SHARED);
       } catch (OverlappingFileLockException e) {
         return null; // Other Java code in this JVM holds it.
       } catch (NonReadableChannelException | NonWritableChannelException e) {

@@ -33,7 +33,9 @@ final class IoCalls {
     int done = 0;
     try {
       while (done < length) {
-        done += memory.writeTo(channel, position < 0 ? position : position + done, address + done, length - done);
+        done +=
+            memory.writeTo(
+                channel, position < 0 ? position : position + done, address + done, length - done);
       }
     } catch (IOException e) {
       if (done == 0) {
@@ -46,7 +48,8 @@ final class IoCalls {
   static int pread(OpenFile file, Memory memory, int address, int length, long position)
       throws IOException {
     Errno.require(position >= 0, Errno.EINVAL);
-    FileChannel channel = file.requireChannel(file instanceof DirectoryFile ? Errno.EISDIR : Errno.ESPIPE);
+    FileChannel channel =
+        file.requireChannel(file instanceof DirectoryFile ? Errno.EISDIR : Errno.ESPIPE);
     Errno.require(file.isReadable(), Errno.EBADF);
     return readFully(channel, position, memory, address, Syscalls.usable(memory, address, length));
   }
@@ -63,7 +66,8 @@ final class IoCalls {
   }
 
   /** Serves readv, writev and, given a position, preadv and pwritev. */
-  static int vector(OpenFile file, Memory memory, int vector, int count, long position, boolean writes)
+  static int vector(
+      OpenFile file, Memory memory, int vector, int count, long position, boolean writes)
       throws IOException {
     Errno.require(writes ? file.isWritable() : file.isReadable(), Errno.EBADF);
     Errno.require(count >= 0 && count <= IOV_MAX, Errno.EINVAL);
@@ -74,9 +78,17 @@ final class IoCalls {
       int length = memory.getInt(vector + 8 * i + 4);
       try {
         Errno.require(length >= 0 && done + length >= 0, Errno.EINVAL);
-        int moved = transfer(file, memory, address, length, position == CURRENT ? CURRENT : position + done, writes);
+        int moved =
+            transfer(
+                file,
+                memory,
+                address,
+                length,
+                position == CURRENT ? CURRENT : position + done,
+                writes);
         done += moved;
-        if (moved < length || (!writes && done > 0 && file.channel() == null && file.available() == 0)) {
+        if (moved < length
+            || (!writes && done > 0 && file.channel() == null && file.available() == 0)) {
           break;
         }
       } catch (IOException | IndexOutOfBoundsException e) {
@@ -89,12 +101,17 @@ final class IoCalls {
     return done;
   }
 
-  private static int transfer(OpenFile file, Memory memory, int address, int length, long position, boolean writes)
+  private static int transfer(
+      OpenFile file, Memory memory, int address, int length, long position, boolean writes)
       throws IOException {
     if (position == CURRENT) {
-      return writes ? Syscalls.write(file, memory, address, length) : Syscalls.read(file, memory, address, length);
+      return writes
+          ? Syscalls.write(file, memory, address, length)
+          : Syscalls.read(file, memory, address, length);
     }
-    return writes ? pwrite(file, memory, address, length, position) : pread(file, memory, address, length, position);
+    return writes
+        ? pwrite(file, memory, address, length, position)
+        : pread(file, memory, address, length, position);
   }
 
   /** Returns the position that an offset and one of SEEK_SET, SEEK_CUR and SEEK_END name. */

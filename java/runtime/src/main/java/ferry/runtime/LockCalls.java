@@ -38,7 +38,8 @@ final class LockCalls {
     }
     Errno.require(wanted.mode() != FileLocks.Mode.SHARED || file.isReadable(), Errno.EBADF);
     Errno.require(wanted.mode() != FileLocks.Mode.EXCLUSIVE || file.isWritable(), Errno.EBADF);
-    return set(file, wanted, command == F_SETLKW || command == F_SETLKW64 || command == F_OFD_SETLKW);
+    return set(
+        file, wanted, command == F_SETLKW || command == F_SETLKW64 || command == F_OFD_SETLKW);
   }
 
   /** Java has only record locks, so this is one on the whole file, as Linux does it on NFS. */
@@ -51,7 +52,8 @@ final class LockCalls {
           default -> throw new Errno(Errno.EINVAL);
         };
     ChannelFile file = lockable(open);
-    return set(file, new FileLocks.Lock(file, 0, FileLocks.TO_END, mode), (operation & LOCK_NB) == 0);
+    return set(
+        file, new FileLocks.Lock(file, 0, FileLocks.TO_END, mode), (operation & LOCK_NB) == 0);
   }
 
   private static ChannelFile lockable(OpenFile open) throws Errno {
@@ -62,7 +64,8 @@ final class LockCalls {
   }
 
   /** Waits by trying again, since only an interrupt ends Java's own wait, and that drops locks. */
-  private static int set(ChannelFile file, FileLocks.Lock wanted, boolean waits) throws IOException {
+  private static int set(ChannelFile file, FileLocks.Lock wanted, boolean waits)
+      throws IOException {
     while (!FileLocks.set(file, wanted)) {
       Errno.require(waits, Errno.EAGAIN);
       TimeCalls.sleep(RETRY_NANOS);
@@ -70,8 +73,8 @@ final class LockCalls {
     return 0;
   }
 
-  private static FileLocks.Lock readLock(Memory memory, int flock, boolean wide, OpenFile file, Object owner)
-      throws IOException {
+  private static FileLocks.Lock readLock(
+      Memory memory, int flock, boolean wide, OpenFile file, Object owner) throws IOException {
     FileLocks.Mode mode =
         switch (memory.getShort(flock)) {
           case F_RDLCK -> FileLocks.Mode.SHARED;

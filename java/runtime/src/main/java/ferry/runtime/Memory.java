@@ -157,7 +157,8 @@ public final class Memory {
 
   /** Joins the two argument words of a 64-bit value, which come in memory order. */
   long pair(int first, int second) {
-    return ((long) (bigEndian ? first : second) << 32) | ((bigEndian ? second : first) & 0xffffffffL);
+    return ((long) (bigEndian ? first : second) << 32)
+        | ((bigEndian ? second : first) & 0xffffffffL);
   }
 
   /** Stores each character of a string as one byte, with no terminator. */

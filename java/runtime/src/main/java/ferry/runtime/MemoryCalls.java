@@ -67,7 +67,8 @@ final class MemoryCalls {
     return 0;
   }
 
-  static int mremap(AddressSpace space, int address, int oldLength, int newLength, int flags) throws Errno {
+  static int mremap(AddressSpace space, int address, int oldLength, int newLength, int flags)
+      throws Errno {
     Errno.require(address % PAGE == 0 && oldLength != 0 && newLength != 0, Errno.EINVAL);
     Errno.require((flags & ~MREMAP_MAYMOVE) == 0, Errno.EINVAL);
     long oldSize = AddressSpace.roundUp(oldLength);

@@ -18,7 +18,8 @@ final class PathCalls {
   private static final int AT_SYMLINK_FOLLOW = 0x400;
   private static final int RENAME_NOREPLACE = 1;
   private static final int PATH_MAX = 4096;
-  private static final List<String> STANDARD_NAMES = List.of("/dev/stdin", "/dev/stdout", "/dev/stderr");
+  private static final List<String> STANDARD_NAMES =
+      List.of("/dev/stdin", "/dev/stdout", "/dev/stderr");
   private static final List<String> DESCRIPTOR_FOLDERS = List.of("/dev/fd/", "/proc/self/fd/");
 
   private PathCalls() {}
@@ -124,10 +125,12 @@ final class PathCalls {
     return 0;
   }
 
-  static int readlink(Guest guest, int dirfd, int address, int buffer, int size) throws IOException {
+  static int readlink(Guest guest, int dirfd, int address, int buffer, int size)
+      throws IOException {
     String name = readName(guest, address);
     OpenFile file = STANDARD_NAMES.contains(name) ? null : namedDescriptor(guest, name);
-    Path target = file != null ? file.currentPath() : Files.readSymbolicLink(resolve(guest, dirfd, name));
+    Path target =
+        file != null ? file.currentPath() : Files.readSymbolicLink(resolve(guest, dirfd, name));
     return Syscalls.putLink(guest.memory, guest.files().toName(target), buffer, size);
   }
 
@@ -142,7 +145,9 @@ final class PathCalls {
     Path path = resolve(guest, dirfd, name);
     boolean wantsDirectory = (flags & AT_REMOVEDIR) != 0;
     // Java has one call for both kinds.
-    Errno.require(Stat.of(path, false).isDirectory() == wantsDirectory, wantsDirectory ? Errno.ENOTDIR : Errno.EISDIR);
+    Errno.require(
+        Stat.of(path, false).isDirectory() == wantsDirectory,
+        wantsDirectory ? Errno.ENOTDIR : Errno.EISDIR);
     Files.delete(path);
     return 0;
   }
@@ -153,7 +158,9 @@ final class PathCalls {
     Path from = withRealParent(resolve(guest, fromDirfd, fromName));
     Path to = withRealParent(resolve(guest, toDirfd, toName));
     Errno.require(flags == 0 || !Files.exists(to, LinkOption.NOFOLLOW_LINKS), Errno.EEXIST);
-    Errno.require(!readName(guest, toName).endsWith("/") || Stat.of(from, false).isDirectory(), Errno.ENOTDIR);
+    Errno.require(
+        !readName(guest, toName).endsWith("/") || Stat.of(from, false).isDirectory(),
+        Errno.ENOTDIR);
     Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
 
     // Open files and the working directory are known by name, so they must follow.
@@ -169,20 +176,26 @@ final class PathCalls {
   }
 
   private static Path withRealParent(Path path) throws IOException {
-    return path.getParent() == null ? path : path.getParent().toRealPath().resolve(path.getFileName());
+    return path.getParent() == null
+        ? path
+        : path.getParent().toRealPath().resolve(path.getFileName());
   }
 
   private static Path moved(Path path, Path from, Path to) {
     if (path.equals(from)) {
       return to;
     }
-    return path.startsWith(from) ? to.resolve(path.subpath(from.getNameCount(), path.getNameCount())) : path;
+    return path.startsWith(from)
+        ? to.resolve(path.subpath(from.getNameCount(), path.getNameCount()))
+        : path;
   }
 
   static int link(Guest guest, int fromDirfd, int fromName, int toDirfd, int toName, int flags)
       throws IOException {
     Path from = resolve(guest, fromDirfd, fromName);
-    Files.createLink(resolve(guest, toDirfd, toName), (flags & AT_SYMLINK_FOLLOW) != 0 ? from.toRealPath() : from);
+    Files.createLink(
+        resolve(guest, toDirfd, toName),
+        (flags & AT_SYMLINK_FOLLOW) != 0 ? from.toRealPath() : from);
     return 0;
   }
 

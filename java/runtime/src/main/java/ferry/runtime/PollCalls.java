@@ -2,7 +2,9 @@ package ferry.runtime;
 
 import java.io.IOException;
 
-/** The syscalls that wait for descriptors. Java's streams can't be waited on, so these look often. */
+/**
+ * The syscalls that wait for descriptors. Java's streams can't be waited on, so these look often.
+ */
 final class PollCalls {
   private static final long MILLISECOND = 1_000_000;
   private static final int POLLNVAL = 0x20;
@@ -19,7 +21,8 @@ final class PollCalls {
     return pollFor(guest, fds, count, millis < 0 ? TimeCalls.FOREVER : millis * MILLISECOND);
   }
 
-  static int ppoll(Guest guest, int fds, int count, int timeout, int mask, boolean wide) throws IOException {
+  static int ppoll(Guest guest, int fds, int count, int timeout, int mask, boolean wide)
+      throws IOException {
     SignalCalls.interruptUnder(guest, mask);
     return pollFor(guest, fds, count, TimeCalls.readTimeout(guest.memory, timeout, wide));
   }
@@ -31,7 +34,8 @@ final class PollCalls {
     do {
       ready = 0;
       for (int i = 0; i < count; i++) {
-        int events = events(guest, guest.memory.getInt(fds + 8 * i), guest.memory.getShort(fds + 8 * i + 4));
+        int events =
+            events(guest, guest.memory.getInt(fds + 8 * i), guest.memory.getShort(fds + 8 * i + 4));
         guest.memory.putShort(fds + 8 * i + 6, events);
         ready += events != 0 ? 1 : 0;
       }
@@ -60,7 +64,8 @@ final class PollCalls {
     if (timeout == 0) {
       return selectFor(guest, count, sets, TimeCalls.FOREVER);
     }
-    long nanos = guest.memory.getInt(timeout) * TimeCalls.SECOND + guest.memory.getInt(timeout + 4) * 1000L;
+    long nanos =
+        guest.memory.getInt(timeout) * TimeCalls.SECOND + guest.memory.getInt(timeout + 4) * 1000L;
     Errno.require(nanos >= 0, Errno.EINVAL);
     long start = System.nanoTime();
     int ready = selectFor(guest, count, sets, nanos);
@@ -75,7 +80,8 @@ final class PollCalls {
     long start = System.nanoTime();
     int ready = selectFor(guest, count, sets, nanos);
     if (timeout != 0) {
-      TimeCalls.writeTimespec(guest.memory, timeout, wide, Math.max(0, nanos - (System.nanoTime() - start)));
+      TimeCalls.writeTimespec(
+          guest.memory, timeout, wide, Math.max(0, nanos - (System.nanoTime() - start)));
     }
     return ready;
   }
@@ -89,7 +95,8 @@ final class PollCalls {
     do {
       ready = 0;
       for (int kind = 0; kind < sets.length; kind++) {
-        ready += sets[kind] == 0 ? 0 : scan(guest, sets[kind], limit, SELECT_EVENTS[kind], found[kind]);
+        ready +=
+            sets[kind] == 0 ? 0 : scan(guest, sets[kind], limit, SELECT_EVENTS[kind], found[kind]);
       }
     } while (ready == 0 && pause(start, nanos));
     for (int kind = 0; kind < sets.length; kind++) {
@@ -101,11 +108,13 @@ final class PollCalls {
   }
 
   /** Marks the descriptors of one set that have one of the events, and returns their number. */
-  private static int scan(Guest guest, int set, int count, int events, int[] found) throws IOException {
+  private static int scan(Guest guest, int set, int count, int events, int[] found)
+      throws IOException {
     int ready = 0;
     for (int fd = 0; fd < count; fd++) {
       int bit = 1 << (fd % 32);
-      if ((guest.memory.getInt(set + fd / 32 * 4) & bit) != 0 && (guest.descriptors.get(fd).poll() & events) != 0) {
+      if ((guest.memory.getInt(set + fd / 32 * 4) & bit) != 0
+          && (guest.descriptors.get(fd).poll() & events) != 0) {
         found[fd / 32] |= bit;
         ready++;
       }

@@ -68,7 +68,9 @@ final class ProcessCalls {
 
   static int uname(Guest guest, int result) {
     String host = guest.seesHost ? Host.read("/proc/sys/kernel/hostname").trim() : "";
-    String[] fields = {"Linux", host.isEmpty() ? "localhost" : host, "6.1.0", "Ferry", "mips", "(none)"};
+    String[] fields = {
+      "Linux", host.isEmpty() ? "localhost" : host, "6.1.0", "Ferry", "mips", "(none)"
+    };
     guest.memory.fill(result, fields.length * UTS_FIELD, 0);
     for (int i = 0; i < fields.length; i++) {
       guest.memory.putLatin1(result + i * UTS_FIELD, fields[i]);
@@ -102,7 +104,8 @@ final class ProcessCalls {
   }
 
   /** Only the limit on descriptors can be changed. Wide limits have 64 bits. */
-  static int prlimit(Guest guest, int pid, int resource, int wanted, int old, boolean wide) throws Errno {
+  static int prlimit(Guest guest, int pid, int resource, int wanted, int old, boolean wide)
+      throws Errno {
     Errno.require(pid == 0 || pid == guest.pid, Errno.ESRCH);
     Errno.require(resource >= 0 && resource < RLIMIT_COUNT, Errno.EINVAL);
     Memory memory = guest.memory;
@@ -160,7 +163,10 @@ final class ProcessCalls {
     Errno.require(command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET, Errno.ENOSYS);
     Errno.require(memory.getInt(word) == expected, Errno.EAGAIN);
     long nanos = TimeCalls.readTimeout(memory, timeout, wide);
-    int clock = (operation & FUTEX_CLOCK_REALTIME) != 0 ? TimeCalls.CLOCK_REALTIME : TimeCalls.CLOCK_MONOTONIC;
+    int clock =
+        (operation & FUTEX_CLOCK_REALTIME) != 0
+            ? TimeCalls.CLOCK_REALTIME
+            : TimeCalls.CLOCK_MONOTONIC;
     TimeCalls.sleep(command == FUTEX_WAIT || timeout == 0 ? nanos : nanos - TimeCalls.now(clock));
     throw new Errno(Errno.ETIMEDOUT);
   }

@@ -16,7 +16,14 @@ public abstract class Program {
   final Function[] functions;
 
   protected Program(
-      int base, int imageEnd, int entry, int textStart, int textEnd, int phdr, int phnum, int flags) {
+      int base,
+      int imageEnd,
+      int entry,
+      int textStart,
+      int textEnd,
+      int phdr,
+      int phnum,
+      int flags) {
     this.base = base;
     this.imageEnd = imageEnd;
     this.entry = entry;

@@ -78,7 +78,8 @@ final class Stat {
     Stat stat = new Stat();
     int type = basic.isDirectory() ? S_IFDIR : basic.isSymbolicLink() ? S_IFLNK : S_IFREG;
     stat.mode = type | (Files.isWritable(path) ? 0755 : 0555);
-    Object key = basic.fileKey() != null ? basic.fileKey() : path.toRealPath(options(type != S_IFLNK));
+    Object key =
+        basic.fileKey() != null ? basic.fileKey() : path.toRealPath(options(type != S_IFLNK));
     stat.inode = Integer.toUnsignedLong(key.hashCode());
     stat.size = basic.size();
     stat.accessed = nanos(basic.lastAccessTime());
@@ -104,12 +105,19 @@ final class Stat {
       return of(Path.of("/dev/fd/".concat(Integer.toString(fd))), true);
     } catch (IOException e) {
       Stat stat = ofPipe(identity);
-      if (System.console() != null) {
+      if (hasConsole()) {
         stat.mode = S_IFCHR | 0600;
         stat.specialDevice = TTY_AUX_MAJOR << 8;
       }
       return stat;
     }
+  }
+
+  /** JDK 22 to 24 make up a console where there is none, so theirs tells nothing. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean hasConsole() {
+    int jdk = Runtime.version().feature();
+    return (jdk < 22 || jdk > 24) && System.console() != null;
   }
 
   int type() {

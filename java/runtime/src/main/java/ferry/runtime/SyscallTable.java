@@ -2,7 +2,9 @@ package ferry.runtime;
 
 import java.io.IOException;
 
-/** Sends each syscall that {@link Syscalls} doesn't serve to a class that is loaded on first use. */
+/**
+ * Sends each syscall that {@link Syscalls} doesn't serve to a class that is loaded on first use.
+ */
 final class SyscallTable {
   private static final int CWD = PathCalls.AT_FDCWD;
   private static final int NOFOLLOW = PathCalls.AT_SYMLINK_NOFOLLOW;
@@ -30,7 +32,8 @@ final class SyscallTable {
       case 4436 -> DescriptorCalls.closeRange(fds, a0, a1, a2);
       case 4142 -> PollCalls.select(guest, a0, new int[] {a1, a2, a3}, a4);
       case 4188 -> PollCalls.poll(guest, a0, a1, a2);
-      case 4301, 4413 -> PollCalls.pselect(guest, a0, new int[] {a1, a2, a3}, a4, a5, number == 4413);
+      case 4301, 4413 ->
+          PollCalls.pselect(guest, a0, new int[] {a1, a2, a3}, a4, a5, number == 4413);
       case 4302, 4414 -> PollCalls.ppoll(guest, a0, a1, a2, a3, number == 4414);
 
       // Open files
@@ -39,7 +42,8 @@ final class SyscallTable {
       case 4118, 4152 -> IoCalls.fsync(fds.get(a0), number == 4118); // fsync, fdatasync
       case 4140 -> IoCalls.llseek(fds.get(a0), memory, a1, a2, a3, a4);
       case 4143 -> LockCalls.flock(fds.get(a0), a1);
-      case 4145, 4146 -> IoCalls.vector(fds.get(a0), memory, a1, a2, IoCalls.CURRENT, number == 4146);
+      case 4145, 4146 ->
+          IoCalls.vector(fds.get(a0), memory, a1, a2, IoCalls.CURRENT, number == 4146);
       case 4200 -> IoCalls.pread(fds.get(a0), memory, a1, a2, memory.pair(a4, a5));
       case 4201 -> IoCalls.pwrite(fds.get(a0), memory, a1, a2, memory.pair(a4, a5));
       case 4212 -> IoCalls.ftruncate(fds.get(a0), memory.pair(a2, a3));
@@ -47,7 +51,15 @@ final class SyscallTable {
       case 4223, 4254 -> fds.find(a0) == null ? -Errno.EBADF : 0; // readahead, fadvise64
       case 4320 -> -Errno.EOPNOTSUPP; // fallocate: the C library falls back on writing.
       case 4330, 4331 -> // preadv, pwritev
-          a4 < 0 ? -Errno.EINVAL : IoCalls.vector(fds.get(a0), memory, a1, a2, ((long) a4 << 32) | Integer.toUnsignedLong(a3), number == 4331);
+          a4 < 0
+              ? -Errno.EINVAL
+              : IoCalls.vector(
+                  fds.get(a0),
+                  memory,
+                  a1,
+                  a2,
+                  ((long) a4 << 32) | Integer.toUnsignedLong(a3),
+                  number == 4331);
 
       // Names
       case 4005 -> PathCalls.open(guest, CWD, a0, a1, a2);
@@ -95,7 +107,9 @@ final class SyscallTable {
       case 4091 -> MemoryCalls.munmap(guest.space, a0, a1);
       case 4144, 4147 -> 0; // msync, cacheflush: no mapping has anything to write back.
       case 4167 -> MemoryCalls.mremap(guest.space, a0, a1, a2, a3);
-      case 4210 -> MemoryCalls.mmap(guest, a0, a1, a2, a3, a4, Integer.toUnsignedLong(a5) * AddressSpace.PAGE);
+      case 4210 ->
+          MemoryCalls.mmap(
+              guest, a0, a1, a2, a3, a4, Integer.toUnsignedLong(a5) * AddressSpace.PAGE);
       case 4218 -> MemoryCalls.madvise(guest.space, a0, a1, a2);
 
       // Time

@@ -1,6 +1,8 @@
 package ferry.runtime;
 
-/** A terminal's ioctls. Java can't see or set its modes, so it always has the usual line editing. */
+/**
+ * A terminal's ioctls. Java can't see or set its modes, so it always has the usual line editing.
+ */
 final class Terminal {
   private static final int TCGETS = 0x540d;
   private static final int TCSETS = 0x540e;
@@ -19,7 +21,9 @@ final class Terminal {
   };
 
   /** c_line, then c_cc from VINTR to VEOF. */
-  private static final byte[] CHARACTERS = {0, 3, 28, 127, 21, 1, 0, 0, 0, 17, 19, 26, 0, 18, 15, 23, 22, 4};
+  private static final byte[] CHARACTERS = {
+    0, 3, 28, 127, 21, 1, 0, 0, 0, 17, 19, 26, 0, 18, 15, 23, 22, 4
+  };
 
   private static final int TERMIOS_SIZE = 40;
 

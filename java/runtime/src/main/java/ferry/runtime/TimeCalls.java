@@ -4,7 +4,9 @@ import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 
-/** The syscalls for clocks and sleep. A "wide" timespec has 64-bit fields, any other 32-bit ones. */
+/**
+ * The syscalls for clocks and sleep. A "wide" timespec has 64-bit fields, any other 32-bit ones.
+ */
 final class TimeCalls {
   static final long FOREVER = Long.MAX_VALUE;
   static final long SECOND = 1_000_000_000L;

@@ -36,6 +36,8 @@ final class CallStackTest {
       trace.add(frame("$C0", i % 2 == 0 ? "even" : "odd"));
     }
     trace.add(frame("$C0", "main"));
-    assertEquals("    at even\n    at odd\n    ... the 2 frames above 49 more times\n    at main\n", format(trace));
+    assertEquals(
+        "    at even\n    at odd\n    ... the 2 frames above 49 more times\n    at main\n",
+        format(trace));
   }
 }

@@ -90,7 +90,8 @@ final class GuestTest {
 
   @Test
   void onlyAlignedAddressesWithCodeCanBeCalled() {
-    for (int address : new int[] {TestProgram.ENTRY + 2, TestProgram.ENTRY + 4, TestProgram.GREETING, -1 << 20}) {
+    for (int address :
+        new int[] {TestProgram.ENTRY + 2, TestProgram.ENTRY + 4, TestProgram.GREETING, -1 << 20}) {
       expect(139, "--entry", (cpu, sp) -> cpu.function(address).call(cpu, sp, 0, 0, 0, 0));
     }
     expect(132, "must not return", (cpu, sp) -> 0);
@@ -105,14 +106,33 @@ final class GuestTest {
   @Test
   void noArgumentsMakeASyscallThrow() {
     // These end the guest or wait.
-    Set<Integer> left = Set.of(4001, 4246, 4029, 4199, 4142, 4188, 4301, 4302, 4413, 4414, 4166, 4265, 4407, 4197, 4421, 4238, 4422, 4042, 4328);
-    int[] values = {0, 1, 2, 16, 4096, -1, -100, -4096, Integer.MIN_VALUE, Integer.MAX_VALUE, 0x7ffff000, TestProgram.SCRATCH, TestProgram.GREETING, 0x470000};
+    Set<Integer> left =
+        Set.of(
+            4001, 4246, 4029, 4199, 4142, 4188, 4301, 4302, 4413, 4414, 4166, 4265, 4407, 4197,
+            4421, 4238, 4422, 4042, 4328);
+    int[] values = {
+      0,
+      1,
+      2,
+      16,
+      4096,
+      -1,
+      -100,
+      -4096,
+      Integer.MIN_VALUE,
+      Integer.MAX_VALUE,
+      0x7ffff000,
+      TestProgram.SCRATCH,
+      TestProgram.GREETING,
+      0x470000
+    };
     Random random = new Random(1);
     for (int number = 4000; number < 4460; number++) {
       Guest guest = TestProgram.idleGuest();
       guest.pid = 77;
       guest.signals().setBlocked(BitSet.valueOf(new long[] {-1, -1}));
-      guest.descriptors.put(1, new StreamFile(InputStream.nullInputStream(), OutputStream.nullOutputStream()), false);
+      guest.descriptors.put(
+          1, new StreamFile(InputStream.nullInputStream(), OutputStream.nullOutputStream()), false);
       for (int i = 0; i < 300 && !left.contains(number); i++) {
         int[] arguments = random.ints(6, 0, values.length).map(at -> values[at]).toArray();
         int result = TestProgram.syscall(guest, number, arguments);
