@@ -156,10 +156,13 @@ final class IoCalls {
     Errno.require(size >= 0 && file.isWritable(), Errno.EINVAL);
     FileChannel channel = file.requireChannel(Errno.EINVAL);
     long position = file.position();
-    if (size > channel.size()) {
-      // Java's truncate only shrinks. A stream opened for appending can't leave a hole.
-      channel.write(ByteBuffer.allocate(1), size - 1);
-      Errno.require(channel.size() >= size, Errno.EINVAL);
+    long before = channel.size();
+    if (size > before) {
+      channel.write(ByteBuffer.allocate(1), size - 1); // Java's truncate only shrinks.
+      if (channel.size() < size) {
+        channel.truncate(before); // An inherited stream that appends can't leave a hole.
+        throw new Errno(Errno.EINVAL);
+      }
     } else {
       channel.truncate(size);
     }
