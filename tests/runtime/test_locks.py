@@ -53,7 +53,7 @@ def random_history(command, folder, seed):
     return history
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, 2, 3, 4])
 def test_random_requests_act_as_on_linux(guest, tmp_path, seed):
     expected = random_history(guest("locks").qemu, tmp_path / "qemu", seed)
     assert {answer for _, answer, _ in expected} == {"ok", "held", "EAGAIN"}

@@ -51,6 +51,9 @@ static void modes(void) {
     SHOW(open("b", O_RDONLY | O_DIRECTORY));
     SHOW(open("b/", O_RDONLY));
     SHOW(open("b/c", O_RDONLY));
+    SHOW(open("b/c", O_WRONLY | O_CREAT, 0600));
+    SHOW(access("b/c/d", F_OK));
+    SHOW(mkdir("b/c", 0700));
     SHOW(open("none", O_RDONLY));
     SHOW(open("none/c", O_WRONLY | O_CREAT, 0600));
     SHOW(open("", O_RDONLY));

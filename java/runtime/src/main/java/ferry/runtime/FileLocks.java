@@ -79,7 +79,27 @@ final class FileLocks {
   static synchronized Lock test(ChannelFile file, Lock wanted) throws IOException {
     FileLocks table = LOCKED_FILES.getOrDefault(key(file.known()), new FileLocks());
     Lock conflict = table.conflict(wanted);
-    return conflict != null ? conflict : table.host.probe(file, wanted);
+    conflict = conflict != null ? conflict : table.host.probe(file, wanted);
+    return conflict != null ? conflict : table.probeByUpgrade(file, wanted);
+  }
+
+  /** Another process's share in a range that we share too shows only when we try to own it. */
+  private Lock probeByUpgrade(ChannelFile file, Lock wanted) throws IOException {
+    if (wanted.mode != Mode.EXCLUSIVE || !file.isWritable()) {
+      return null;
+    }
+    for (Lock lock : locks) {
+      if (lock.mode == Mode.SHARED && lock.overlaps(wanted.start, wanted.end)) {
+        List<Lock> upgraded = with(wanted.part(lock.start, lock.end));
+        if (!host.change(file.channel(), locks, upgraded)) {
+          return new Lock(null, wanted.start, wanted.end, Mode.SHARED);
+        }
+        while (!host.change(file.channel(), upgraded, locks)) {
+          Thread.onSpinWait();
+        }
+      }
+    }
+    return null;
   }
 
   static synchronized void releaseAll(ChannelFile file, Object owner) throws IOException {

@@ -111,7 +111,8 @@ final class PathCalls {
   static int access(Guest guest, int dirfd, int name, int mode, int flags) throws IOException {
     Errno.require((mode & ~7) == 0, Errno.EINVAL);
     Path path = resolve(guest, dirfd, name);
-    if ((flags & AT_SYMLINK_NOFOLLOW) != 0 && Files.isSymbolicLink(path)) {
+    Stat stat = Stat.of(path, (flags & AT_SYMLINK_NOFOLLOW) == 0);
+    if (mode == 0 || stat.type() == Stat.S_IFLNK) {
       return 0;
     }
     List<AccessMode> modes = new ArrayList<>();

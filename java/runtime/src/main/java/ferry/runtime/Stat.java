@@ -3,6 +3,7 @@ package ferry.runtime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
@@ -49,6 +50,19 @@ final class Stat {
   long changed;
 
   static Stat of(Path path, boolean follow) throws IOException {
+    try {
+      return read(path, follow);
+    } catch (NoSuchFileException e) {
+      // Recent JDKs report ENOTDIR this way too.
+      Path above = path.getParent();
+      while (above != null && !Files.exists(above)) {
+        above = above.getParent();
+      }
+      throw above == null || Files.isDirectory(above) ? e : new Errno(Errno.ENOTDIR);
+    }
+  }
+
+  private static Stat read(Path path, boolean follow) throws IOException {
     LinkOption[] options = options(follow);
     if (!path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
       return ofBasic(path, Files.readAttributes(path, BasicFileAttributes.class, options));
