@@ -3,21 +3,7 @@
 
 #include "base/error.h"
 #include "base/vec.h"
-#if __has_include("translate/translate.h")
 #include "translate/translate.h"
-#else
-typedef struct {
-    const char *input, *output, *class_name, *runtime_jar;
-    const uint32_t *entries;
-    uint32_t entry_count;
-    uint32_t method_limit;
-    bool no_optimize, check;
-    const char *dump;
-    void (*progress)(void *context, uint32_t done, uint32_t total);
-    void *progress_context;
-} TranslateOptions;
-#define translate(options, error) FAIL(error, "this build has no translator")
-#endif
 
 #define TRANSLATION_HELP                                                                                               \
     "  --class NAME          Name the main class, as in com.example.App\n"                                             \

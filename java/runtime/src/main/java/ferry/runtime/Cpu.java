@@ -1,5 +1,7 @@
 package ferry.runtime;
 
+import java.util.Arrays;
+
 /** The state of one guest thread, and translated code's way into the runtime. */
 public final class Cpu {
   /** Guest memory. {@link Memory} replaces it on growth, which only a syscall can cause. */
@@ -14,12 +16,38 @@ public final class Cpu {
   /** The second result of a call or syscall. */
   public int v1;
 
+  /** The floating-point control register, without its condition codes. */
+  public int fcsr;
+
+  /** The arguments and results of an indirect call that {@link Function} has no place for. */
+  public double f0, f2, f12, f14;
+
+  public int staticChain;
+
+  /** A method's results after the first, in order within each type. Any more are kept. */
+  public int int0, int1, int2, int3, int4, int5, int6, int7, int8, int9, int10, int11;
+
+  public long long0, long1, long2, long3;
+  public float float0, float1, float2, float3;
+  public double double0, double1, double2, double3;
+
+  /** Where a long jump is going, and its stack pointer there. Its other registers are kept. */
+  public int jumpTarget, jumpSp;
+
+  /** The stack pointer of the innermost indirect tail call under way. */
+  public int tailSp;
+
   final Guest guest;
+  final int base;
   private final Function[] functions;
   private final int textStart;
+  private long[] kept = new long[0];
+  private Function deferred;
+  private int deferredA0, deferredA1, deferredA2, deferredA3;
 
   Cpu(Guest guest) {
     this.guest = guest;
+    this.base = guest.program.base;
     this.functions = guest.program.functions;
     this.textStart = guest.program.textStart;
   }
@@ -50,5 +78,68 @@ public final class Cpu {
    */
   public RuntimeException fault(int kind, int detail) {
     throw Faults.raise(this, kind, detail);
+  }
+
+  /** The same, for translated code. */
+  public void trap(int kind, int detail) {
+    throw fault(kind, detail);
+  }
+
+  /** Leaves a tail call for {@link #finishTailCalls} to make, once the caller has returned. */
+  public void deferTailCall(int address, int a0, int a1, int a2, int a3) {
+    deferred = function(address);
+    deferredA0 = a0;
+    deferredA1 = a1;
+    deferredA2 = a2;
+    deferredA3 = a3;
+  }
+
+  /** Returns the result of the last call in a chain of tail calls, given that of the first. */
+  public int finishTailCalls(int result, int outerSp) {
+    int last = deferred == null ? result : runDeferred();
+    tailSp = outerSp;
+    return last;
+  }
+
+  private int runDeferred() {
+    int sp = tailSp;
+    while (true) {
+      Function next = deferred;
+      deferred = null;
+      tailSp = sp;
+      int result = next.call(this, sp, deferredA0, deferredA1, deferredA2, deferredA3);
+      if (deferred == null) {
+        return result;
+      }
+    }
+  }
+
+  public void longJump(int target, int sp) {
+    jumpTarget = target;
+    jumpSp = sp;
+    tailSp = 0;
+    throw Jump.INSTANCE;
+  }
+
+  /** Passes on a long jump that is meant for a frame further out. */
+  public void jumpFurther() {
+    throw Jump.INSTANCE;
+  }
+
+  /** Holds a value for {@link #kept} to hand to another method. */
+  public void keep(int index, long value) {
+    if (index >= kept.length) {
+      kept = Arrays.copyOf(kept, 2 * index + 1);
+    }
+    kept[index] = value;
+  }
+
+  public long kept(int index) {
+    return index < kept.length ? kept[index] : 0;
+  }
+
+  /** Rounds to a whole number in the current mode. */
+  public double round(double x) {
+    return Fpu.round(x, fcsr);
   }
 }

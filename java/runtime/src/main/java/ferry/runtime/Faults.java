@@ -85,7 +85,7 @@ final class Faults {
       return new Termination(Signal.SEGV, "stack overflow", thrown);
     } else if (thrown instanceof OutOfMemoryError) {
       return new Termination(Signal.KILL, "the JVM is out of memory; raise -Xmx", thrown);
-    } else if (thrown.getClass().getName().equals("ferry.runtime.Jump")) {
+    } else if (thrown instanceof Jump) {
       return new Termination(Signal.SEGV, "longjmp to a frame that has returned", thrown);
     }
     return new Termination(Signal.ABRT, "internal error in Ferry: " + thrown, thrown);

@@ -1,0 +1,173 @@
+// How guest memory is represented: one byte array, indexed by the address less the lowest one, so that a null
+// pointer falls outside it. A method keeps the array in a local, and fetches it again after calls that may grow it.
+//
+// Wider accesses go through VarHandle views, in one of two ways. Spelled out, C2 always makes one instruction of the
+// access, but C1 makes a hundred slow ones. Through a helper, C1 makes a quick call, and C2 inlines only as many as
+// its budget for the method allows. So hot loops get the first, and everything else the second.
+#include "bytecode/method.h"
+
+#include <stdlib.h>
+
+enum { MAX_HOT_ACCESSES = 64 };
+
+static bool is_access(const IrInst *inst) { return inst->op == IR_LOAD || inst->op == IR_STORE; }
+
+static bool is_needed_from(const Method *m, IrBlockId id, uint32_t index) {
+    const IrBlock *block = ir_block(m->fn, id);
+    for (uint32_t i = index; i < block->insts.count; i++) {
+        const IrInst *inst = ir_inst(m->fn, block->insts.items[i]);
+        if (is_access(inst) || (ir_effects(inst) & IR_MOVES_MEMORY)) {
+            return is_access(inst);
+        }
+    }
+    VEC_EACH(succ, &block->succs) {
+        if (m->needs_memory[*succ]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint32_t count_wide_accesses(const IrFunction *fn, IrBlockId id) {
+    uint32_t count = 0;
+    VEC_EACH(value, &ir_block(fn, id)->insts) {
+        count += is_access(ir_inst(fn, *value)) && ir_access_size(fn, ir_inst(fn, *value)) > 1;
+    }
+    return count;
+}
+
+// The most frequent blocks that are in loops, as far as the allowance goes.
+static void choose_hot_blocks(Method *m) {
+    Arena *arena = m->plan.arena;
+    IrDominators tree = ir_dominators(m->fn, arena);
+    IrProfile profile = ir_estimate_profile(m->fn, &tree, arena);
+    uint32_t allowance = getenv("HOT") ? (uint32_t)atoi(getenv("HOT")) : MAX_HOT_ACCESSES;
+    bool anywhere = getenv("ANY");
+    for (;;) {
+        IrBlockId best = IR_NO_BLOCK;
+        VEC_EACH(id, &tree.order) {
+            if (!m->is_hot[*id] && (anywhere || profile.loop[*id] != IR_NO_BLOCK) &&
+                (best == IR_NO_BLOCK || profile.frequency[*id] > profile.frequency[best])) {
+                best = *id;
+            }
+        }
+        uint32_t count = best == IR_NO_BLOCK ? UINT32_MAX : count_wide_accesses(m->fn, best);
+        if (count > allowance) {
+            return;
+        }
+        allowance -= count;
+        m->is_hot[best] = true;
+    }
+}
+
+static void fetch_memory(Method *m) {
+    code_load(m->code, JTYPE_REFERENCE, m->cpu_slot);
+    code_field(m->code, JOP_GETFIELD, CPU_CLASS, "memory", "[B");
+    code_store(m->code, JTYPE_REFERENCE, m->memory_slot);
+}
+
+void memory_prepare(Method *m) {
+    const U32Vec *order = &m->plan.order;
+    m->needs_memory = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count);
+    m->is_hot = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count);
+    bool any = false;
+    VEC_EACH(id, order) {
+        VEC_EACH(value, &ir_block(m->fn, *id)->insts) { any |= is_access(ir_inst(m->fn, *value)); }
+    }
+    for (bool changed = any; changed;) {
+        changed = false;
+        for (uint32_t i = order->count; i-- > 0;) {
+            IrBlockId id = order->items[i];
+            if (!m->needs_memory[id] && is_needed_from(m, id, 0)) {
+                changed = m->needs_memory[id] = true;
+            }
+        }
+    }
+    if (any) {
+        choose_hot_blocks(m);
+        m->memory_slot = code_declare_local(m->code, "[B");
+        fetch_memory(m);
+    }
+}
+
+void memory_refresh(Method *m, IrBlockId id, uint32_t index) {
+    if (m->memory_slot && is_needed_from(m, id, index)) {
+        fetch_memory(m);
+    }
+}
+
+static void push_index(Method *m, const IrInst *access) {
+    const IrInst *address = ir_inst(m->fn, access->args[0]);
+    uint32_t offset = (uint32_t)access->number - m->target->memory_base;
+    code_load(m->code, JTYPE_REFERENCE, m->memory_slot);
+    if (address->op == IR_CONST) {
+        code_int(m->code, (int32_t)(offset + (uint32_t)address->number));
+        return;
+    }
+    push_value(m, access->args[0]);
+    code_int(m->code, (int32_t)offset);
+    code_op(m->code, JOP_IADD);
+}
+
+static void push_operands(Method *m, const IrInst *access) {
+    push_index(m, access);
+    if (access->op == IR_STORE) {
+        push_value(m, access->args[1]);
+    }
+    method_locate(m, access->position);
+}
+
+static void access_byte(Method *m, const IrInst *access) {
+    push_operands(m, access);
+    code_op(m->code, access->op == IR_LOAD ? JOP_BALOAD : JOP_BASTORE);
+    if (access->op == IR_LOAD && access->variant == IR_U8) {
+        code_int(m->code, UINT8_MAX);
+        code_op(m->code, JOP_IAND);
+    }
+}
+
+typedef struct {
+    const char *view;
+    const char *getter;
+    const char *setter;
+    const char *get_descriptor;
+    const char *set_descriptor;
+} WideAccess;
+
+static void access_wide(Method *m, const IrInst *access, uint32_t size) {
+    static const WideAccess kinds[] = {
+        {"SHORTS", "getShort", "setShort", "([BI)S", "([BIS)V"},
+        {"INTS", "getInt", "setInt", "([BI)I", "([BII)V"},
+        {"LONGS", "getLong", "setLong", "([BI)J", "([BIJ)V"},
+    };
+    const WideAccess *kind = &kinds[size / 4];
+    const char *owner = m->target->big_endian ? "ferry/runtime/BigEndian" : "ferry/runtime/LittleEndian";
+    bool loads = access->op == IR_LOAD;
+    const char *descriptor = loads ? kind->get_descriptor : kind->set_descriptor;
+    bool is_hot = m->is_hot[m->block];
+    if (is_hot) {
+        code_field(m->code, JOP_GETSTATIC, owner, kind->view, "Ljava/lang/invoke/VarHandle;");
+    }
+    push_operands(m, access);
+    if (is_hot) {
+        code_invoke(m->code, JOP_INVOKEVIRTUAL, "java/lang/invoke/VarHandle", loads ? "get" : "set", descriptor);
+    } else {
+        code_invoke(m->code, JOP_INVOKESTATIC, owner, loads ? kind->getter : kind->setter, descriptor);
+    }
+    if (loads && access->variant == IR_U16) {
+        code_op(m->code, JOP_I2C);
+    }
+}
+
+void memory_access(Method *m, const IrInst *access) {
+    uint32_t size = ir_access_size(m->fn, access);
+    if (size == 1) {
+        access_byte(m, access);
+    } else {
+        access_wide(m, access, size);
+    }
+}
+
+uint32_t memory_access_size(const IrFunction *fn, const IrInst *access) {
+    return ir_access_size(fn, access) > 1 ? 10 : access->variant == IR_U8 ? 11 : 7;
+}

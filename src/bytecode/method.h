@@ -1,0 +1,56 @@
+// Writes one planned function as a JVM method: what method.c, expression.c and memory.c share.
+#pragma once
+
+#include "bytecode/plan.h"
+#include "bytecode/target.h"
+#include "classfile/code.h"
+
+// A class's line numbers are indexes into this, from 1.
+typedef struct {
+    Arena *arena;
+    U32Vec positions;
+    IntMap line_of; // by position
+} LineTable;
+
+typedef struct {
+    const BytecodeTarget *target;
+    const IrFunction *fn;
+    Plan plan;
+    Code *code;
+    LineTable *lines;
+    uint32_t line;
+    uint32_t cpu_slot;
+    uint32_t *slots; // by local
+    IrBlockId block;
+
+    // For memory.c.
+    uint32_t memory_slot; // 0 if the method makes no access
+    bool *needs_memory;   // by block: on entry
+    bool *is_hot;         // by block
+} Method;
+
+// A virtual method has an unused `this` before the context. Returns its size, or 0 if the JVM can't hold it.
+uint32_t method_write(const BytecodeTarget *target, ClassWriter *writer, LineTable *lines, const IrFunction *fn, bool is_virtual);
+// Makes the instructions that follow belong to a position.
+void method_locate(Method *m, uint32_t position);
+
+static inline JvmType jvm_type(IrType type) { return (JvmType)(type - IR_I32); }
+
+// expression.c
+const char *method_descriptor(Arena *arena, const IrSymbol *symbol);
+const char *type_descriptor(IrType type);
+// Puts a value on the stack, from its local or by computing it.
+void push_value(Method *m, IrValue value);
+// Runs an instruction, leaving its value on the stack.
+void push_inst(Method *m, const IrInst *inst);
+// Jumps if the instruction's condition is as `sense` says.
+void jump_if(Method *m, const IrInst *test, bool sense, CodeLabel target);
+
+// memory.c
+// Declares the local that holds memory, if there is any need for one.
+void memory_prepare(Method *m);
+// After memory may have moved, before the instruction at `index` of a block.
+void memory_refresh(Method *m, IrBlockId id, uint32_t index);
+void memory_access(Method *m, const IrInst *access);
+// Roughly how many bytes memory_access adds to those of the operands.
+uint32_t memory_access_size(const IrFunction *fn, const IrInst *access);

@@ -1,0 +1,186 @@
+// Chooses the regions to outline: those that save the most bytes for each call that they cost. Only the values that
+// a region uses go in, and only those it changes come out; the rest stay in the caller's locals. An interpreter's
+// loop thus keeps its dispatch and its short cases, and calls the long ones.
+#include "bytecode/split.h"
+
+#include "ir/passes.h"
+
+#include <stdlib.h>
+
+enum {
+    MIN_SAVING = 24,
+    TYPICAL_CALL_SIZE = 40,
+    // While more rounds are to come, regions this much worse than the best wait for them.
+    PATIENCE = 4,
+    MAX_GROUPINGS = 4,
+};
+
+typedef struct {
+    IrBlockId head;
+    uint32_t saving;
+    uint64_t price; // of each byte saved
+} Candidate;
+
+typedef struct {
+    Survey survey;
+    uint32_t limit;
+    uint32_t *sizes; // by block: of all that it dominates
+    VEC(Candidate) candidates;
+    uint32_t *saved_below; // by block: by the chosen regions that it dominates
+    bool *is_chosen;       // by block
+} Round;
+
+static Round start_round(IrFunction *fn, Arena *arena, uint32_t limit) {
+    Round r = {.survey = survey_new(fn, arena), .limit = limit, .sizes = estimate_sizes(fn, arena)};
+    const IrDominators *tree = &r.survey.tree;
+    for (uint32_t i = tree->order.count; i-- > 1;) {
+        r.sizes[tree->parent[tree->order.items[i]]] += r.sizes[tree->order.items[i]];
+    }
+    r.saved_below = ARENA_ARRAY(arena, uint32_t, fn->blocks.count);
+    r.is_chosen = ARENA_ARRAY(arena, bool, fn->blocks.count);
+    return r;
+}
+
+static int by_price(const void *left, const void *right) {
+    const Candidate *a = left;
+    const Candidate *b = right;
+    return a->price != b->price ? (a->price > b->price) - (a->price < b->price) : (a->head > b->head) - (a->head < b->head);
+}
+
+// A call costs by its size and how often it is made, and a little for being there at all.
+static void find_candidates(Round *r, uint32_t min_saving) {
+    const Survey *survey = &r->survey;
+    IrProfile profile = ir_estimate_profile(survey->fn, &survey->tree, survey->arena);
+    uint32_t part_limit = getenv("PART") ? (uint32_t)atoi(getenv("PART")) : r->limit;
+    VEC_EACH(id, &survey->tree.order) {
+        uint32_t size = r->sizes[*id];
+        if (*id == 0 || size > part_limit || size <= min_saving || ir_terminator(survey->fn, *id)->op == IR_RETURN) {
+            continue;
+        }
+        Arena scratch = {0};
+        Survey brief = *survey;
+        brief.arena = &scratch;
+        Region region = region_at(&brief, *id);
+        uint32_t call_size = region_call_size(&brief, &region);
+        arena_free(&scratch);
+        if (call_size <= size - min_saving) {
+            uint64_t cost = (profile.entries[*id] + IR_ENTRY_FREQUENCY / 8) * (call_size + TYPICAL_CALL_SIZE);
+            VEC_PUSH(survey->arena, &r->candidates, (Candidate){*id, size - call_size, cost / (size - call_size)});
+        }
+    }
+    if (r->candidates.count) {
+        qsort(r->candidates.items, r->candidates.count, sizeof(Candidate), by_price);
+    }
+}
+
+static bool is_covered(const Round *r, IrBlockId id) {
+    for (id = r->survey.tree.parent[id]; id != 0 && r->sizes[id] <= r->limit; id = r->survey.tree.parent[id]) {
+        if (r->is_chosen[id]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Returns how many more bytes it saves. A region that is chosen takes in any that were chosen inside it.
+static uint32_t choose(Round *r, const Candidate *candidate) {
+    IrBlockId id = candidate->head;
+    if (is_covered(r, id) || candidate->saving <= r->saved_below[id]) {
+        return 0;
+    }
+    uint32_t gain = candidate->saving - r->saved_below[id];
+    r->is_chosen[id] = true;
+    for (; id != 0 && r->sizes[id] <= r->limit; id = r->survey.tree.parent[id]) {
+        r->saved_below[id] += gain;
+    }
+    return gain;
+}
+
+static bool outline_some(Round *r, uint32_t min_saving, const PartSink *sink) {
+    find_candidates(r, min_saving);
+    uint32_t saved = 0;
+    VEC_EACH(candidate, &r->candidates) {
+        if (r->sizes[0] - saved <= r->limit || candidate->price / PATIENCE > r->candidates.items[0].price) {
+            break;
+        }
+        saved += choose(r, candidate);
+    }
+    VEC_EACH(id, &r->survey.tree.order) {
+        if (r->is_chosen[*id] && !is_covered(r, *id)) {
+            outline(&r->survey, *id, sink);
+        }
+    }
+    return saved > 0;
+}
+
+static uint32_t count_children(const IrDominators *tree, IrBlockId id) {
+    uint32_t count = 0;
+    IR_EACH_CHILD(at, tree, id) { count++; }
+    return count;
+}
+
+// Grouping adds code on each edge, so groups leave room for that.
+static bool group_widest(Round *r) {
+    IrBlockId widest = 0;
+    uint32_t most = 0;
+    VEC_EACH(id, &r->survey.tree.order) {
+        uint32_t count = r->sizes[*id] > r->limit ? count_children(&r->survey.tree, *id) : 0;
+        widest = count > most ? *id : widest;
+        most = count > most ? count : most;
+    }
+    return group_children(&r->survey, r->sizes, widest, r->limit / 2);
+}
+
+// If a call for each case wouldn't fit, the cases go in groups from the start.
+static void group_wide_switches(IrFunction *fn, uint32_t limit) {
+    Arena arena = {0};
+    Round r = start_round(fn, &arena, limit);
+    VEC_EACH(id, &r.survey.tree.order) {
+        if (r.sizes[*id] > limit && ir_terminator(fn, *id)->op == IR_SWITCH &&
+            ir_block(fn, *id)->succs.count * TYPICAL_CALL_SIZE > limit) {
+            group_cases(&r.survey, r.sizes, *id, limit * 3 / 4);
+        }
+    }
+    arena_free(&arena);
+}
+
+static uint32_t total_size(const IrFunction *fn) {
+    Arena arena = {0};
+    const uint32_t *sizes = estimate_sizes(fn, &arena);
+    uint32_t total = 0;
+    for (IrBlockId id = 0; id < fn->blocks.count; id++) {
+        total += sizes[id];
+    }
+    arena_free(&arena);
+    return total;
+}
+
+void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
+    uint32_t smallest = total_size(fn);
+    if (smallest <= limit) {
+        return;
+    }
+    make_divisible(fn, limit);
+    group_wide_switches(fn, limit);
+    // Savings are guesses, so it is the size itself that tells whether outlining gets anywhere.
+    uint32_t previous = UINT32_MAX;
+    for (uint32_t groupings = 0, min_saving = MIN_SAVING; groupings < MAX_GROUPINGS;) {
+        Arena arena = {0};
+        Round r = start_round(fn, &arena, limit);
+        uint32_t size = r.sizes[0];
+        min_saving *= size >= previous ? 2 : 1;
+        groupings = size < smallest ? 0 : groupings;
+        smallest = size < smallest ? size : smallest;
+        previous = size;
+        if (size <= limit) {
+            groupings = MAX_GROUPINGS;
+        } else if (!outline_some(&r, min_saving, sink)) {
+            groupings = group_widest(&r) ? groupings + 1 : MAX_GROUPINGS;
+            previous = UINT32_MAX;
+        }
+        arena_free(&arena);
+        ir_simplify(fn);
+        return_through_phis(fn);
+    }
+    ir_simplify(fn);
+}

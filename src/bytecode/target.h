@@ -1,0 +1,22 @@
+// What the JVM back end is told about its output, and the names of the runtime that it relies on.
+#pragma once
+
+#include "ir/passes.h"
+
+#define CPU_CLASS "ferry/runtime/Cpu"
+#define FUNCTION_CLASS "ferry/runtime/Function"
+#define JUMP_CLASS "ferry/runtime/Jump"
+
+enum {
+    // HotSpot never compiles a method of this many bytes.
+    HUGE_METHOD = 8000,
+    DEFAULT_METHOD_LIMIT = 3000,
+};
+
+typedef struct {
+    const char *main_class; // an internal name
+    uint32_t memory_base;   // the lowest address
+    bool big_endian;
+    uint32_t method_limit; // the size in bytes that splitting aims at
+    IrPassOptions passes;
+} BytecodeTarget;

@@ -1,0 +1,7 @@
+// Checks that a function is well formed: its edges, its types, and that each definition dominates its uses.
+#pragma once
+
+#include "base/error.h"
+#include "ir/ir.h"
+
+bool ir_check(const IrFunction *fn, Error *error);

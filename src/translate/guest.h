@@ -1,0 +1,193 @@
+// What is known about the program being translated. The stages fill it in, in this order:
+//
+//   layout.c     where code and constants are          explore.c     one function's blocks, by way of values.c
+//   discover.c   which functions there are             frame.c       which stack slots become variables
+//   signature.c  what each function takes and gives    lift*.c       one function's IR
+#pragma once
+
+#include "elf/image.h"
+#include "ir/ir.h"
+#include "translate/registers.h"
+
+typedef struct Function Function;
+
+typedef enum {
+    ROLE_PLAIN,
+    ROLE_SKIPPED,  // the first half of an unaligned pair
+    ROLE_WHOLE,    // the second half, which makes the whole access
+    ROLE_FRAME,    // an access at a known place in the frame
+    ROLE_SAVE,     // such an access that stores a register as the caller left it
+    ROLE_RESTORE,  // or that loads it again
+    ROLE_CONSTANT, // gives `number`, whatever the registers hold
+} Role;
+
+// An instruction. A branch comes before its delay slot, but control moves only when their block ends.
+typedef struct {
+    uint32_t pc;
+    uint32_t word;
+    int32_t number; // by role: an offset from the base register or the entry's stack pointer, or a value
+    uint16_t op;    // MipsOp
+    uint8_t role;   // Role
+} Step;
+
+typedef enum {
+    END_JUMP,
+    END_BRANCH,    // successors: taken, not taken
+    END_CALL,      // its successor, if it has one, is where the call returns to
+    END_TAIL_CALL, // these three go to a successor instead when the target is its address
+    END_LONG_JUMP,
+    END_COMPUTED,
+    END_RETURN,
+    END_STOP,
+} BlockEnd;
+
+// The entries are targets less `addend`.
+typedef struct {
+    uint32_t address;
+    uint32_t count;
+    uint32_t addend;
+    uint32_t load_pc; // the only instruction that loads this jump's entry, if the table is constant; otherwise 0
+} JumpTable;
+
+// What may still be read, by why.
+typedef struct {
+    RegSet read;     // by the function's own instructions
+    RegSet passed;   // by a callee or the kernel, for all that is known
+    RegSet returned; // by a caller
+} Liveness;
+
+#define NO_FRAME INT32_MIN
+
+typedef struct {
+    uint32_t address; // odd for the taken edge of the branch just before it
+    uint32_t end_pc;
+    Step *steps;
+    uint32_t step_count;
+    BlockEnd end;
+    U32Vec succs;
+    Function *callee; // null if a call is indirect
+    JumpTable table;
+    int32_t sp;   // at the end, from the entry's; NO_FRAME if unknown
+    bool resumes; // a long jump can land here
+    RegSet reads; // before it writes them
+    RegSet writes;
+    Liveness live_in;
+    RegSet live_at_end; // after the last step, before any call
+} Block;
+
+// A word of the frame that is kept in a variable.
+typedef struct {
+    int32_t offset;
+    bool stored_too; // something else may read it from memory
+} Slot;
+
+struct Function {
+    uint32_t address;
+    const char *c_name;
+    const IrSymbol *intrinsic; // a routine of the runtime that stands in for it
+
+    // From exploring it.
+    VEC(Block) blocks; // the entry is first
+    U32Vec inlined;    // other functions' addresses, which it jumps to as its own code
+    U32Vec pointers;   // code addresses that it makes and may keep
+    RegSet unrestored; // callee-saved registers that it may hand back changed
+    bool frame_escapes;
+    bool makes_syscall;
+    bool keeps_return_address; // as setjmp does
+    bool reads_unknown_got;
+    bool stale; // must be explored again
+
+    // From the whole program.
+    bool reachable;
+    bool address_taken;
+    bool may_return;
+    bool catches; // some block resumes
+    bool loose;   // may follow no calling convention
+    bool moves_memory;
+    VEC(Function *) callers;
+    bool queued;
+
+    VEC(Slot) slots;
+    bool reads_stack;     // finds any arguments past the fourth in memory
+    bool needs_stack;     // uses guest memory for its frame
+    uint32_t stack_words; // how many arguments past the fourth are parameters
+
+    RegSet clobbers;
+    RegSet demanded;   // what callers read afterwards
+    RegSet saves_read; // registers that it reads again after restoring them
+    RegSet params;
+    RegSet results;
+    IrSymbol symbol;
+};
+
+typedef struct {
+    uint32_t start;
+    uint32_t end;
+} Range;
+
+typedef struct {
+    Arena *arena;
+    ElfImage image;
+    MipsDecoder decoder;
+    Range text;            // spans all code
+    VEC(Range) code;       // by address
+    VEC(Range) data;       // what may hold pointers to code, but for the global offset table
+    VEC(Range) constant;   // what never changes
+    Range got;
+    Range relocated;       // constant but for a few of the C library's variables
+    bool has_symbols;      // for its functions
+    U32Vec starts;         // of functions, in order
+    U32Vec data_pointers;  // the code addresses found in data, in order
+    U32Vec code_labels;    // addresses inside functions that code makes, in order
+    VEC(Function *) functions; // in the end only the reachable ones, by address
+    IntMap function_at;
+    RegSet indirect_results; // what is read after any indirect call
+} Guest;
+
+static inline bool range_has(Range range, uint32_t address) { return address - range.start < range.end - range.start; }
+
+static inline bool block_calls(const Block *block) { return block->end == END_CALL || block->end == END_TAIL_CALL; }
+
+static inline bool sorted_has(const U32Vec *sorted, uint32_t value) {
+    uint32_t index = u32vec_lower_bound(sorted, value);
+    return index < sorted->count && sorted->items[index] == value;
+}
+
+// layout.c
+void guest_find_layout(Guest *guest);
+bool guest_is_code(const Guest *guest, uint32_t address);
+// An IrConstantMemory reader, whose context is the guest.
+bool guest_read_constant(const void *context, uint32_t address, uint32_t size, uint64_t *value);
+Step guest_step(const Guest *guest, uint32_t pc);
+// From the last function start at or before an address, to the next.
+Range guest_extent(const Guest *guest, uint32_t address);
+
+// explore.c
+void explore(Guest *guest, Function *function);
+
+// discover.c
+Function *guest_function(Guest *guest, uint32_t address);
+void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count);
+// Calls `update` on every function, and again on the callers of those for which it returns true, until none does.
+void guest_propagate(Guest *guest, bool (*update)(Guest *, Function *));
+
+// unaligned.c
+void pair_unaligned_accesses(const Guest *guest, Block *block);
+
+// frame.c
+enum { ARGUMENT_HOME_SIZE = 16 };
+void guest_plan_frames(Guest *guest);
+// The index of the slot that holds the byte at `offset`, or UINT32_MAX.
+uint32_t function_slot(const Function *function, int32_t offset);
+// The slot that an instruction accesses first, or null if it goes to memory alone.
+const Slot *step_slot(const Function *function, const Step *step);
+
+// signature.c
+void guest_find_signatures(Guest *guest);
+// The first register of each parameter or result in turn: a pair of floating-point words is one double.
+unsigned signature_next(RegSet set, unsigned from);
+IrType signature_type(RegSet set, unsigned reg);
+
+#define SIGNATURE_EACH(reg, set)                                                                                       \
+    for (unsigned reg = signature_next((set), 0); reg < REG_COUNT;                                                     \
+         reg = signature_next((set), reg + 1 + (reg >= REG_FP_WORDS)))

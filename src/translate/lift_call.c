@@ -1,0 +1,228 @@
+// Entries, calls, returns and system calls.
+#include "translate/lifter.h"
+
+enum { LINUX_PIPE = 4042, LINUX_FIRST = 4000, MAX_ERRNO = 4095 };
+
+static const struct {
+    unsigned reg;
+    const IrSymbol *cell;
+} result_cells[] = {{MIPS_REG_V1, &runtime.v1}, {REG_DOUBLE(0), &runtime.f0}, {REG_DOUBLE(2), &runtime.f2}},
+  argument_cells[] = {{REG_DOUBLE(12), &runtime.f12}, {REG_DOUBLE(14), &runtime.f14}, {REG_STATIC_CHAIN, &runtime.static_chain}};
+
+static bool has_any_word(RegSet set, unsigned reg) { return regs_has(set, reg) || (reg >= REG_FP_WORDS && regs_has(set, reg + 1)); }
+
+static void set_cell(Lifter *l, const IrSymbol *cell, unsigned reg) {
+    IrValue value = read_as(l, reg, cell->results.items[0]);
+    if (ir_inst(l->b.fn, value)->op != IR_UNDEF) {
+        ir_set(&l->b, cell, value);
+    }
+}
+
+// Whoever last wrote f12 or f14 puts it in its cell, so the functions between it and an indirect call needn't.
+void lift_cell_arguments(Lifter *l, RegSet written, RegSet live) {
+    for (unsigned i = 0; i < 2; i++) {
+        if (regs_has(live, REG_F12_CELL + i) && has_any_word(written, argument_cells[i].reg)) {
+            set_cell(l, argument_cells[i].cell, argument_cells[i].reg);
+        }
+    }
+}
+
+static IrValue load_argument(Lifter *l, int32_t offset) {
+    IrValue sp = read_reg(l, MIPS_REG_SP);
+    return ir_emit(&l->b, (IrInst){.op = IR_LOAD, .type = IR_I32, .place = IR_VALID, .arg_count = 1, .args = &sp, .number = offset});
+}
+
+static void set_known_registers(Lifter *l) {
+    write_reg(l, MIPS_REG_T9, ir_i32(&l->b, l->function->address));
+    if (l->guest->image.gp) {
+        write_reg(l, MIPS_REG_GP, ir_i32(&l->b, l->guest->image.gp));
+    }
+}
+
+void lift_entry(Lifter *l) {
+    const Function *function = l->function;
+    uint32_t index = 0;
+    set_known_registers(l);
+    SIGNATURE_EACH(reg, function->params) { write_as(l, reg, ir_param(&l->b, index++)); }
+    l->entry_sp = read_reg(l, MIPS_REG_SP);
+    for (uint32_t i = 0; i < function->slots.count && !function->frame_escapes; i++) {
+        int32_t offset = function->slots.items[i].offset;
+        if (offset >= ARGUMENT_HOME_SIZE) {
+            uint32_t word = (uint32_t)(offset - ARGUMENT_HOME_SIZE) / 4;
+            write_reg(l, VAR_SLOTS + i, function->reads_stack ? load_argument(l, offset) : ir_param(&l->b, index + word));
+        }
+    }
+    lift_cell_arguments(l, function->params, function->params);
+}
+
+IrValue lift_invoke(Lifter *l, const IrSymbol *callee, const IrValue *args) {
+    IrValue call = ir_call(&l->b, callee, args);
+    if (l->handler) {
+        IrBlockId next = lifter_fork(l);
+        ir_try(&l->b, next, l->handler);
+        l->b.block = next;
+    }
+    return call;
+}
+
+static IrValue stack_argument(Lifter *l, uint32_t word) {
+    int32_t offset = ARGUMENT_HOME_SIZE + 4 * (int32_t)word;
+    if (!l->block || l->function->frame_escapes) {
+        return load_argument(l, offset);
+    }
+    uint32_t slot = function_slot(l->function, l->block->sp + offset);
+    if (slot != UINT32_MAX) {
+        return read_reg(l, VAR_SLOTS + slot);
+    }
+    return l->block->sp == 0 ? load_argument(l, offset) : ir_undef(l->b.fn, IR_I32);
+}
+
+// What a callee may have changed without giving it back has no value, and mustn't keep an old one alive.
+static void forget(Lifter *l, RegSet regs) {
+    SIGNATURE_EACH(reg, regs) { write_as(l, reg, ir_undef(l->b.fn, signature_type(regs, reg))); }
+}
+
+static void call_directly(Lifter *l, const Function *callee, RegSet live) {
+    const IrSymbol *symbol = callee->intrinsic ? callee->intrinsic : &callee->symbol;
+    IrValue *args = ARENA_ARRAY(l->b.fn->arena, IrValue, symbol->params.count);
+    uint32_t count = 0;
+    SIGNATURE_EACH(reg, callee->params) { args[count++] = read_as(l, reg, signature_type(callee->params, reg)); }
+    for (uint32_t word = 0; word < callee->stack_words; word++) {
+        args[count++] = stack_argument(l, word);
+    }
+    IrValue call = callee->intrinsic ? ir_call(&l->b, symbol, args) : lift_invoke(l, symbol, args);
+    forget(l, regs_and(regs_without(callee->clobbers, callee->results), live));
+    IrValue *results = ARENA_ARRAY(l->b.fn->arena, IrValue, symbol->results.count);
+    for (count = 0; count < symbol->results.count; count++) {
+        results[count] = ir_result(&l->b, call, count);
+    }
+    SIGNATURE_EACH(reg, callee->results) { write_as(l, reg, *results++); }
+}
+
+static void take_indirect_results(Lifter *l, IrValue v0, RegSet live) {
+    forget(l, regs_and(regs_without(regs_caller_saved(), regs_of(MIPS_REG_GP)), live));
+    write_reg(l, MIPS_REG_V0, v0);
+    for (size_t i = 0; i < COUNT_OF(result_cells); i++) {
+        if (has_any_word(live, result_cells[i].reg)) {
+            write_as(l, result_cells[i].reg, ir_get(&l->b, result_cells[i].cell));
+        }
+    }
+}
+
+static void read_arguments(Lifter *l, IrValue *args) {
+    for (unsigned i = 0; i < 4; i++) {
+        args[i] = read_reg(l, MIPS_REG_A0 + i);
+    }
+}
+
+static IrValue call_indirectly(Lifter *l, IrValue target) {
+    IrValue args[6] = {target, read_reg(l, MIPS_REG_SP)};
+    read_arguments(l, args + 2);
+    return lift_invoke(l, &runtime.indirect_call, args);
+}
+
+void lift_call(Lifter *l) {
+    const Block *block = l->block;
+    RegSet live = REGS_NONE;
+    VEC_EACH(succ, &block->succs) {
+        Liveness after = l->function->blocks.items[*succ].live_in;
+        live = regs_or(regs_or(after.read, after.passed), after.returned);
+    }
+    if (block->callee) {
+        call_directly(l, block->callee, live);
+    } else {
+        take_indirect_results(l, call_indirectly(l, l->latched), live);
+    }
+    if (block->succs.count) {
+        ir_jump(&l->b, lifted_block(block->succs.items[0]));
+    } else if (block->callee && !block->callee->may_return) {
+        ir_unreachable(&l->b);
+    } else {
+        lift_fault(l, FAULT_RETURNED, ir_i32(&l->b, block->end_pc));
+    }
+}
+
+void lift_return(Lifter *l) {
+    RegSet results = l->function->results;
+    IrValue *values = ARENA_ARRAY(l->b.fn->arena, IrValue, l->b.fn->symbol.results.count);
+    uint32_t count = 0;
+    SIGNATURE_EACH(reg, results) { values[count++] = read_as(l, reg, signature_type(results, reg)); }
+    ir_return(&l->b, values);
+}
+
+// A chain of indirect tail calls must not grow the JVM's stack. The first notes the stack pointer. Any that finds
+// the same one has only tail callers above it, so it leaves its call for the first to make, and returns.
+static void tail_call_indirectly(Lifter *l, IrValue target) {
+    IrBuilder *b = &l->b;
+    IrValue sp = read_reg(l, MIPS_REG_SP);
+    IrValue outer = ir_get(b, &runtime.tail_sp);
+    IrBlockId deferred = lifter_fork(l);
+    IrBlockId first = lifter_fork(l);
+    ir_branch(b, ir_compare(b, IR_EQ, outer, sp), deferred, first);
+    b->block = deferred;
+    IrValue args[5] = {target};
+    read_arguments(l, args + 1);
+    ir_call(b, &runtime.defer_tail_call, args);
+    forget(l, regs_and(l->function->results, regs_caller_saved()));
+    lift_return(l);
+    b->block = first;
+    ir_set(b, &runtime.tail_sp, sp);
+    IrValue v0 = call_indirectly(l, target);
+    ir_set(b, &runtime.tail_sp, sp); // a long jump within the callee clears it
+    take_indirect_results(l, ir_call(b, &runtime.finish_tail_calls, (IrValue[]){v0, outer}), l->function->results);
+}
+
+void lift_tail_call(Lifter *l, IrValue target) {
+    const Function *callee = l->block->callee;
+    if (callee) {
+        call_directly(l, callee, l->function->results);
+    } else {
+        tail_call_indirectly(l, target);
+    }
+    if (callee && !callee->may_return) {
+        ir_unreachable(&l->b);
+    } else {
+        lift_return(l);
+    }
+}
+
+// The runtime gives a result or a negative errno. Linux gives the errno itself, with a flag in a3.
+void lift_syscall(Lifter *l) {
+    IrBuilder *b = &l->b;
+    IrValue args[6] = {read_reg(l, MIPS_REG_V0), [5] = read_reg(l, MIPS_REG_SP)};
+    read_arguments(l, args + 1);
+    IrValue result = lift_invoke(l, &runtime.syscall, args);
+    IrValue is_pipe = ir_compare(b, IR_EQ, args[0], ir_i32(b, LINUX_PIPE));
+    IrValue second = ir_get(b, &runtime.v1);
+    write_reg(l, MIPS_REG_V1, ir_select(b, is_pipe, second, read_reg(l, MIPS_REG_V1)));
+    IrValue is_linux = ir_compare(b, IR_UGE, args[0], ir_i32(b, LINUX_FIRST));
+    IrValue failed = ir_binary(b, IR_AND, is_linux, ir_compare(b, IR_UGE, result, ir_i32(b, -MAX_ERRNO)));
+    write_reg(l, MIPS_REG_V0, ir_select(b, failed, ir_unary(b, IR_NEG, IR_I32, result), result));
+    write_reg(l, MIPS_REG_A3, ir_select(b, is_linux, failed, args[4]));
+}
+
+IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *function) {
+    IrSymbol symbol = runtime.indirect_call;
+    symbol.linkage = IR_LINK_FUNCTION;
+    symbol.params.count--;
+    Lifter l = {.guest = guest, .function = function};
+    lifter_start(&l, arena, symbol, function->params.fp || function->results.fp);
+    set_known_registers(&l);
+    write_reg(&l, MIPS_REG_SP, ir_param(&l.b, 0));
+    for (unsigned i = 0; i < 4; i++) {
+        write_reg(&l, MIPS_REG_A0 + i, ir_param(&l.b, i + 1));
+    }
+    for (size_t i = 0; i < COUNT_OF(argument_cells); i++) {
+        if (has_any_word(function->params, argument_cells[i].reg)) {
+            write_as(&l, argument_cells[i].reg, ir_get(&l.b, argument_cells[i].cell));
+        }
+    }
+    call_directly(&l, function, REGS_NONE);
+    for (size_t i = 0; i < COUNT_OF(result_cells); i++) {
+        if (has_any_word(regs_and(function->results, guest->indirect_results), result_cells[i].reg)) {
+            set_cell(&l, result_cells[i].cell, result_cells[i].reg);
+        }
+    }
+    ir_return(&l.b, (IrValue[]){read_reg(&l, MIPS_REG_V0)});
+    return l.b.fn;
+}

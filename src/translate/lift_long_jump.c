@@ -1,0 +1,60 @@
+// Leaving a function sideways, as longjmp does. The jumper puts its registers in the context and throws. A function
+// with places to resume catches at each call, and takes the jump if the new stack pointer lies in its own frame.
+#include "ir/cfg.h"
+#include "translate/lifter.h"
+
+static RegSet carried_registers(void) { return regs_or(regs_or(REGS_CALLEE_SAVED, REGS_ARGUMENTS), (RegSet){REGS_RESULTS.low, 0}); }
+
+void lift_long_jump(Lifter *l, IrValue target) {
+    IrBuilder *b = &l->b;
+    RegSet written = REGS_NONE;
+    VEC_EACH(block, &l->function->blocks) { regs_add(&written, block->writes); }
+    SIGNATURE_EACH(reg, regs_and(written, carried_registers())) {
+        IrValue value = reg < REG_FP_WORDS ? ir_unary(b, IR_ZEXT, IR_I64, read_reg(l, reg)) : read_as(l, reg, IR_I64);
+        ir_call(b, &runtime.keep, (IrValue[]){ir_i32(b, reg), value});
+    }
+    lift_invoke(l, &runtime.long_jump, (IrValue[]){target, read_reg(l, MIPS_REG_SP)});
+    ir_unreachable(b);
+}
+
+static void resume_at(Lifter *l, uint32_t index, IrValue sp) {
+    IrBuilder *b = &l->b;
+    Liveness in = l->function->blocks.items[index].live_in;
+    RegSet live = regs_and(regs_or(regs_or(in.read, in.passed), in.returned), carried_registers());
+    SIGNATURE_EACH(reg, live) {
+        IrValue value = ir_call(b, &runtime.kept, (IrValue[]){ir_i32(b, reg)});
+        write_as(l, reg, reg < REG_FP_WORDS ? ir_unary(b, IR_LOW, IR_I32, value) : value);
+    }
+    write_reg(l, MIPS_REG_SP, sp);
+    write_reg(l, MIPS_REG_GP, ir_i32(b, l->guest->image.gp));
+    ir_jump(b, lifted_block(index));
+}
+
+void lift_handler(Lifter *l) {
+    IrBuilder *b = &l->b;
+    b->block = l->handler;
+    IrValue sp = ir_get(b, &runtime.jump_sp);
+    IrBlockId own = lifter_fork(l);
+    IrBlockId further = ir_block_new(b->fn);
+    ir_branch(b, ir_compare(b, IR_ULT, sp, l->entry_sp), own, further);
+    b->block = further;
+    ir_call(b, &runtime.jump_further, NULL);
+    ir_unreachable(b);
+    b->block = own;
+    ir_switch(b, ir_get(b, &runtime.jump_target), further);
+    U32Vec places = {0};
+    IntMap index_at = {0};
+    VEC_EACH(block, &l->function->blocks) {
+        if (block->resumes) {
+            VEC_PUSH(b->fn->arena, &places, block->address);
+            int_map_put(b->fn->arena, &index_at, block->address, (uint32_t)(block - l->function->blocks.items));
+        }
+    }
+    u32vec_sort_unique(&places);
+    VEC_EACH(address, &places) {
+        b->block = own;
+        b->block = lifter_fork(l);
+        ir_add_case(b->fn, own, (int32_t)*address, b->block);
+        resume_at(l, int_map_get(&index_at, *address), sp);
+    }
+}

@@ -1,0 +1,9 @@
+// Java names for a guest and its functions.
+#pragma once
+
+#include "translate/guest.h"
+
+// The internal name of the main class.
+const char *main_class_name(Arena *arena, const char *dotted);
+// A valid Java identifier that no other function has. The C name is what comes before any `$`.
+const char *method_name(Arena *arena, StringMap *taken, const Function *function);

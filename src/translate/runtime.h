@@ -1,0 +1,23 @@
+// The routines and cells of the Java runtime that translated code uses.
+#pragma once
+
+#include "ir/ir.h"
+
+// The kinds that Cpu.trap takes.
+typedef enum { FAULT_STACK_OVERFLOW, FAULT_INSTRUCTION, FAULT_TRAP, FAULT_NO_CODE, FAULT_RETURNED } Fault;
+
+typedef struct {
+    IrSymbol stack_limit, thread_pointer, fcsr, static_chain;
+    // An indirect call passes these through the context.
+    IrSymbol v1, f0, f2, f12, f14;
+    IrSymbol indirect_call;
+    IrSymbol tail_sp, defer_tail_call, finish_tail_calls;
+    IrSymbol long_jump, jump_target, jump_sp, keep, kept, jump_further;
+    IrSymbol syscall, trap;
+    IrSymbol round, floor, ceil, rint, to_int, to_long;
+} Runtime;
+
+extern const Runtime runtime;
+
+// The routine that stands in for a function of the C library, or null.
+const IrSymbol *runtime_intrinsic(const char *name);

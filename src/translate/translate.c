@@ -1,0 +1,204 @@
+// Runs the stages of a translation, and puts what they make into a JAR.
+#include "translate/translate.h"
+
+#include "bytecode/module.h"
+#include "classfile/verify.h"
+#include "jar/writer.h"
+#include "translate/lift.h"
+#include "translate/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    // The JVM loads and verifies a class as a whole, so small ones let a short run skip most of the program.
+    INSTRUCTIONS_PER_CLASS = 4000,
+    PAGE_SIZE = 4096,
+    FLAG_BIG_ENDIAN = 1,
+};
+
+// The runtime keeps addresses positive, and needs room for a stack and a heap above the program.
+#define HIGHEST_END 0x70000000U
+
+typedef struct {
+    const TranslateOptions *options;
+    Error *error;
+    Guest guest;
+    ElfLines lines;
+    ByteWriter line_tables;
+    BytecodeTarget target;
+    Module *module;
+    JarWriter *jar;
+} Translator;
+
+static void write_text(ByteWriter *writer, const char *text) { write_bytes(writer, text, strlen(text)); }
+
+static void add_line_table(Translator *t, Arena *arena, const char *class_name, const U32Vec *positions) {
+    write_text(&t->line_tables, arena_printf(arena, "%s\n", strrchr(class_name, '$') + 1));
+    VEC_EACH(position, positions) {
+        const ElfLine *row = &t->lines.rows.items[*position - 1];
+        const char *file = t->lines.files.items[row->file];
+        write_text(&t->line_tables, arena_printf(arena, "%u %.*s\n", row->line, (int)strcspn(file, "\r\n"), file));
+    }
+}
+
+static void take_class(void *context, const char *name, Bytes file, const U32Vec *positions) {
+    Translator *t = context;
+    Arena arena = {0};
+    if (t->options->check) {
+        class_verify_bytes(file, t->error);
+    }
+    if (positions->count) {
+        add_line_table(t, &arena, name, positions);
+    }
+    jar_writer_add(t->jar, arena_printf(&arena, "%s.class", name), file, getenv("STORED") ? JAR_STORED : JAR_DEFLATED);
+    arena_free(&arena);
+}
+
+static void place_functions(Translator *t) {
+    StringMap taken = {0};
+    const char *owner = NULL;
+    uint32_t room = 0;
+    VEC_EACH(entry, &t->guest.functions) {
+        Function *function = *entry;
+        uint32_t size = 0;
+        VEC_EACH(block, &function->blocks) { size += block->step_count + 1; }
+        if (size > room || !owner) {
+            owner = module_new_code_class(t->module);
+            room = getenv("CLS") ? (uint32_t)atoi(getenv("CLS")) : INSTRUCTIONS_PER_CLASS;
+        }
+        room -= size < room ? size : room;
+        function->symbol.owner = owner;
+        function->symbol.name = method_name(t->guest.arena, &taken, function);
+    }
+}
+
+static void translate_function(Translator *t, const Function *function) {
+    Arena arena = {0};
+    if (!function->intrinsic) {
+        IrFunction *fn = lift_function(&arena, &t->guest, &t->lines, function);
+        ir_after_pass(fn, "lift", &t->target.passes);
+        module_add_function(t->module, fn);
+    }
+    if (function->address_taken) {
+        module_add_target(t->module, function->address, lift_adapter(&arena, &t->guest, function));
+    }
+    arena_free(&arena);
+}
+
+// Instructions needn't be in memory. What else lies among them may be data, unless a symbol says that it is code.
+static void erase_code(const Guest *guest, uint32_t address, Bytes bytes) {
+    uint8_t *data = (uint8_t *)bytes.data;
+    VEC_EACH(symbol, &guest->image.symbols) {
+        uint32_t offset = symbol->address - address;
+        if (symbol->kind == ELF_SYMBOL_FUNCTION && offset < bytes.size && symbol->size <= bytes.size - offset) {
+            memset(data + offset, 0, symbol->size);
+        }
+    }
+    VEC_EACH(function, &guest->functions) {
+        VEC_EACH(block, &(*function)->blocks) {
+            for (uint32_t i = 0; i < block->step_count && !(*function)->loose; i++) {
+                uint32_t offset = block->steps[i].pc - address;
+                if (offset < bytes.size && bytes.size - offset >= 4 && block->steps[i].op != MIPS_INVALID) {
+                    memset(data + offset, 0, 4);
+                }
+            }
+        }
+    }
+}
+
+static void add_data(Translator *t) {
+    VEC_EACH(segment, &t->guest.image.segments) {
+        Arena arena = {0};
+        Bytes bytes = {arena_copy(&arena, segment->bytes.data, segment->bytes.size), segment->bytes.size};
+        if (segment->flags & ELF_EXECUTABLE) {
+            erase_code(&t->guest, segment->address, bytes);
+        }
+        module_add_data(t->module, segment->address, bytes);
+        arena_free(&arena);
+    }
+}
+
+static ProgramLayout layout_of(const Guest *guest) {
+    const ElfImage *image = &guest->image;
+    return (ProgramLayout){
+        .base = image->segments.items[0].address & ~(uint32_t)(PAGE_SIZE - 1),
+        .end = VEC_LAST(&image->segments).address + VEC_LAST(&image->segments).memory_size,
+        .entry = image->entry,
+        .text_start = guest->text.start & ~3U,
+        .text_end = guest->text.end,
+        .program_headers = image->program_header_address,
+        .program_header_count = image->program_header_count,
+        .flags = image->big_endian ? FLAG_BIG_ENDIAN : 0,
+    };
+}
+
+static bool check_layout(const Translator *t, const ProgramLayout *layout) {
+    if (layout->end > HIGHEST_END || layout->end < layout->base) {
+        return FAIL(t->error, "the program lies above address %#x; link it lower", HIGHEST_END);
+    }
+    if (!guest_is_code(&t->guest, layout->entry)) {
+        return FAIL(t->error, "the entry point, %#x, is not in the program's code", layout->entry);
+    }
+    for (uint32_t i = 0; i < t->options->entry_count; i++) {
+        if (!guest_is_code(&t->guest, t->options->entries[i])) {
+            return FAIL(t->error, "--entry %#x is not in the program's code", t->options->entries[i]);
+        }
+    }
+    return true;
+}
+
+static void write_classes(Translator *t, const ProgramLayout *layout) {
+    const TranslateOptions *options = t->options;
+    Guest *guest = &t->guest;
+    t->module = module_new(guest->arena, &t->target, (ClassSink){take_class, t}, t->error);
+    place_functions(t);
+    for (uint32_t i = 0; i < guest->functions.count && !t->error->failed; i++) {
+        translate_function(t, guest->functions.items[i]);
+        if (options->progress) {
+            options->progress(options->progress_context, i + 1, guest->functions.count);
+        }
+    }
+    add_data(t);
+    module_finish(t->module, layout);
+    if (t->line_tables.size) {
+        jar_writer_add(t->jar, arena_printf(guest->arena, "%s.lines", t->target.main_class), writer_bytes(&t->line_tables), JAR_DEFLATED);
+    }
+}
+
+static bool translate_image(Translator *t) {
+    const TranslateOptions *options = t->options;
+    Guest *guest = &t->guest;
+    guest_find_layout(guest);
+    ProgramLayout layout = layout_of(guest);
+    t->jar = check_layout(t, &layout) ? jar_writer_new(options->output, options->class_name ? options->class_name : "Main", t->error) : NULL;
+    if (!t->jar) {
+        return false;
+    }
+    guest_discover(guest, options->entries, options->entry_count);
+    guest_plan_frames(guest);
+    guest_find_signatures(guest);
+    t->lines = elf_lines_read(&guest->image, guest->arena);
+    t->target = (BytecodeTarget){
+        .main_class = main_class_name(guest->arena, options->class_name),
+        .memory_base = layout.base,
+        .big_endian = guest->image.big_endian,
+        .method_limit = options->method_limit ? options->method_limit : DEFAULT_METHOD_LIMIT,
+        .passes = {options->no_optimize, options->check, options->dump},
+    };
+    jar_writer_add_classes(t->jar, options->runtime_jar);
+    write_classes(t, &layout);
+    return jar_writer_finish(t->jar);
+}
+
+bool translate(const TranslateOptions *options, Error *error) {
+    Arena arena = {0};
+    Translator t = {.options = options, .error = error, .guest = {.arena = &arena}, .line_tables = {.arena = &arena}};
+    bool done = elf_image_open_executable(&t.guest.image, &arena, options->input, error);
+    if (done) {
+        done = translate_image(&t);
+        elf_image_close(&t.guest.image);
+    }
+    arena_free(&arena);
+    return done;
+}

@@ -1,0 +1,23 @@
+// Translates a static MIPS executable into a JAR.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const char *input;
+    const char *output;
+    const char *class_name; // dotted, or null for the default
+    const char *runtime_jar;
+    const uint32_t *entries; // addresses that may be jumped to, though nothing in the program says so
+    uint32_t entry_count;
+    uint32_t method_limit; // 0 for the default
+    bool no_optimize;
+    bool check;       // the IR after each pass, and each class
+    const char *dump; // the name of a pass after which to print the IR
+    void (*progress)(void *context, uint32_t done, uint32_t total);
+    void *progress_context;
+} TranslateOptions;
+
+bool translate(const TranslateOptions *options, Error *error);
