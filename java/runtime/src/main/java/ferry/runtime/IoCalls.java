@@ -170,6 +170,23 @@ final class IoCalls {
     return 0;
   }
 
+  /** Java can reserve space only by writing it, so holes before the file's end stay holes. */
+  static int fallocate(OpenFile file, int mode, long offset, long length) throws IOException {
+    Errno.require(offset >= 0 && length > 0, Errno.EINVAL);
+    Errno.require(offset + length > 0, Errno.EFBIG);
+    Errno.require(mode == 0, Errno.EOPNOTSUPP);
+    Errno.require(file.isWritable(), Errno.EBADF);
+    FileChannel channel = file.requireChannel(Errno.ESPIPE);
+    ByteBuffer zeros = ByteBuffer.allocate((int) Math.min(length, Memory.MAX_TRANSFER));
+    long at = Math.max(offset, channel.size());
+    while (at < offset + length) {
+      at +=
+          channel.write(
+              zeros.clear().limit((int) Math.min(zeros.capacity(), offset + length - at)), at);
+    }
+    return 0;
+  }
+
   static int fsync(OpenFile file, boolean metadata) throws IOException {
     file.sync(metadata);
     return 0;

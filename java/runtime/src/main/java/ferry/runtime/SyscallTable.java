@@ -49,7 +49,7 @@ final class SyscallTable {
       case 4212 -> IoCalls.ftruncate(fds.get(a0), memory.pair(a2, a3));
       case 4219 -> IoCalls.getdents(guest, fds.get(a0), a1, a2);
       case 4223, 4254 -> fds.find(a0) == null ? -Errno.EBADF : 0; // readahead, fadvise64
-      case 4320 -> -Errno.EOPNOTSUPP; // fallocate: the C library falls back on writing.
+      case 4320 -> IoCalls.fallocate(fds.get(a0), a1, memory.pair(a2, a3), memory.pair(a4, a5));
       case 4330, 4331 -> // preadv, pwritev
           a4 < 0
               ? -Errno.EINVAL
