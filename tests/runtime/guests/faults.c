@@ -12,7 +12,8 @@ static int *volatile pointer;
 static int (*volatile callee)(void);
 
 CASE(null_read) {
-    return pointer[n]; // the line of null_read
+    int value = *(volatile int *)(pointer + n); // the line of null_read
+    return value + sink;
 }
 
 CASE(wild_write) {

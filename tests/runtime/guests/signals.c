@@ -64,6 +64,8 @@ static void masks(void) {
     SHOW(sigprocmask(SIG_UNBLOCK, &set, NULL));
 }
 
+__attribute__((noipa)) static void overflow(void) { __asm__ volatile("add $t0, %0, %0" : : "r"(0x7fffffff) : "t0"); }
+
 static void jumps(void) {
     signal(SIGINT, jump_out);
     signal(SIGFPE, jump_out);
@@ -71,7 +73,7 @@ static void jumps(void) {
         SHOW(raise(SIGINT));
     SHOW(is_blocked(SIGINT));
     if (sigsetjmp(escape, 1) == 0)
-        __asm__ volatile("add $t0, %0, %0" : : "r"(0x7fffffff) : "t0");
+        overflow();
     puts("survived");
 }
 
