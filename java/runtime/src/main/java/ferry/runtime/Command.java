@@ -1,7 +1,6 @@
 package ferry.runtime;
 
 import java.io.File;
-import java.util.concurrent.locks.LockSupport;
 
 /** Runs a program as a command: with the JVM's streams, environment, files and exit status. */
 public final class Command implements Runnable {
@@ -60,44 +59,18 @@ public final class Command implements Runnable {
       return;
     }
     guest.seesHost = true;
-    guest.command = this;
     guest.pid = Host.pid();
     guest.executable =
         Host.encode(new File(path).getAbsolutePath().replace(File.separatorChar, '/'));
     for (int fd = 0; fd < 3; fd++) {
       guest.descriptors.put(fd, StreamFile.standard(fd), false);
     }
-    report(guest.run(Host.arguments(name(), arguments), Host.environment()));
-  }
-
-  /** Ends the JVM without unwinding the guest, which takes seconds when its stack is full. */
-  void exitAtOnce(Termination end) {
-    // On this thread, each class that the report loads would walk the whole stack.
-    new Thread("guest report") {
-      @Override
-      public void run() {
-        try {
-          report(end);
-        } finally {
-          System.exit(end.status);
-        }
-      }
-    }.start();
-    while (true) {
-      LockSupport.park();
-    }
-  }
-
-  private String name() {
-    String path = path();
-    return path.endsWith(".jar") ? path.substring(0, path.length() - 4) : path;
-  }
-
-  private void report(Termination end) {
+    String name = path.endsWith(".jar") ? path.substring(0, path.length() - 4) : path;
+    Termination end = guest.run(Host.arguments(name, arguments), Host.environment());
     status = end.status;
     if (end.signal != 0 && end.signal != Signal.PIPE && end.signal != Signal.INT) {
       System.err.print(
-          new File(name()).getName()
+          new File(name).getName()
               + ": "
               + end.getMessage()
               + "\n"

@@ -42,11 +42,7 @@ final class Faults {
           case NO_CODE -> new Termination(Signal.SEGV, noCode(detail), null);
           default -> new Termination(Signal.ILL, "a function that must not return did", null);
         };
-    handle(cpu, end, kind == NO_CODE ? detail : 0);
-    if (kind == STACK_OVERFLOW && cpu.guest.command != null) {
-      cpu.guest.command.exitAtOnce(end);
-    }
-    return end;
+    return handle(cpu, end, kind == NO_CODE ? detail : 0);
   }
 
   private static Termination trap(int code) {

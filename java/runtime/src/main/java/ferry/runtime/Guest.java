@@ -37,9 +37,6 @@ final class Guest {
   /** Null until first used. */
   Signals signals;
 
-  /** The command that this guest is, if its end is the JVM's too. */
-  Command command;
-
   private FileSpace files;
 
   Guest(Program program, int stackSize, int maxMemory) {
