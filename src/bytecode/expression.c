@@ -86,7 +86,9 @@ static bool is_zero(const Method *m, IrValue value) {
     return ir_inst(m->fn, value)->op == IR_CONST && ir_inst(m->fn, value)->number == 0;
 }
 
-static IrCondition signed_form(IrCondition condition) { return condition >= IR_ULT ? condition - (IR_ULT - IR_LT) : condition; }
+static IrCondition signed_form(IrCondition condition) {
+    return condition >= IR_ULT ? condition - (IR_ULT - IR_LT) : condition;
+}
 
 // Leaves -1, 0 or 1, such that a NaN fails any ordered condition.
 static void push_ordering(Method *m, const IrInst *test) {
@@ -191,12 +193,15 @@ static void push_call(Method *m, const IrInst *call) {
     }
     method_locate(m, call->position);
     const char *owner = callee->linkage == IR_LINK_INDIRECT ? FUNCTION_CLASS : CPU_CLASS;
-    code_invoke(m->code, callee->owner ? JOP_INVOKESTATIC : JOP_INVOKEVIRTUAL, callee->owner ? callee->owner : owner, callee->name, descriptor);
+    code_invoke(m->code, callee->owner ? JOP_INVOKESTATIC : JOP_INVOKEVIRTUAL, callee->owner ? callee->owner : owner,
+                callee->name, descriptor);
 }
 
 static void access_cell(Method *m, const IrInst *inst) {
     code_load(m->code, JTYPE_REFERENCE, m->cpu_slot);
-    IR_EACH_ARG(arg, inst) { push_value(m, *arg); }
+    IR_EACH_ARG(arg, inst) {
+        push_value(m, *arg);
+    }
     const char *descriptor = type_descriptor(inst->symbol->results.items[0]);
     code_field(m->code, inst->op == IR_GET ? JOP_GETFIELD : JOP_PUTFIELD, CPU_CLASS, inst->symbol->name, descriptor);
 }
@@ -245,7 +250,10 @@ static void apply(Method *m, const IrInst *inst) {
     case IR_UREM: invoke(m, LONG, "remainderUnsigned", "(JJ)J"); break;
     case IR_SEXT8: code_op(m->code, JOP_I2B); break;
     case IR_SEXT16: code_op(m->code, JOP_I2S); break;
-    case IR_HIGH: shift_by(m, JOP_LUSHR, 32); code_op(m->code, JOP_L2I); break;
+    case IR_HIGH:
+        shift_by(m, JOP_LUSHR, 32);
+        code_op(m->code, JOP_L2I);
+        break;
     case IR_LOW:
     case IR_SEXT:
     case IR_CONVERT: code_op(m->code, conversion(ir_type(m->fn, inst->args[0]), inst->type)); break;
@@ -278,7 +286,9 @@ void push_inst(Method *m, const IrInst *inst) {
         push_widened(m, inst->args[1], true);
         OPS(m, inst->op == IR_UDIV ? JOP_LDIV : JOP_LREM, JOP_L2I);
     } else {
-        IR_EACH_ARG(arg, inst) { push_value(m, *arg); }
+        IR_EACH_ARG(arg, inst) {
+            push_value(m, *arg);
+        }
         apply(m, inst);
     }
 }

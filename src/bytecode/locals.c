@@ -1,6 +1,6 @@
 // Colours the values that need a local. A local keeps one type throughout, so that every frame is the same.
-#include "bytecode/plan.h"
 #include "base/bitset.h"
+#include "bytecode/plan.h"
 #include "ir/cfg.h"
 
 typedef struct {
@@ -26,7 +26,11 @@ static void add_nodes(Colouring *c, const U32Vec *values) {
         const IrInst *inst = ir_inst(c->fn, *value);
         if (inst->type != IR_VOID && c->plan->uses[*value] && !c->plan->is_nested[*value]) {
             c->node_of[*value] = c->nodes.count;
-            Node node = {*value, c->nodes.count, inst->op == IR_PARAM ? (uint32_t)inst->number : NO_LOCAL, inst->op == IR_PHI, {0}};
+            Node node = {*value,
+                         c->nodes.count,
+                         inst->op == IR_PARAM ? (uint32_t)inst->number : NO_LOCAL,
+                         inst->op == IR_PHI,
+                         {0}};
             VEC_PUSH(c->plan->arena, &c->nodes, node);
         }
     }
@@ -34,7 +38,9 @@ static void add_nodes(Colouring *c, const U32Vec *values) {
 
 static void use(Colouring *c, IrValue value) {
     if (c->plan->is_nested[value]) {
-        IR_EACH_ARG(arg, ir_inst(c->fn, value)) { use(c, *arg); }
+        IR_EACH_ARG(arg, ir_inst(c->fn, value)) {
+            use(c, *arg);
+        }
     } else if (c->node_of[value] != NO_LOCAL) {
         bitset_add(c->live, c->node_of[value]);
     }
@@ -63,9 +69,12 @@ static void find_live_out(Colouring *c, IrBlockId id) {
         const IrBlock *next = ir_block(c->fn, *succ);
         uint32_t edge = next->phis.count ? ir_edge_index(&next->preds, id) : 0;
         bitset_union(c->live, c->live_in[*succ]);
-        VEC_EACH(phi, &next->phis) { use(c, ir_inst(c->fn, *phi)->args[edge]); }
+        VEC_EACH(phi, &next->phis) {
+            use(c, ir_inst(c->fn, *phi)->args[edge]);
+        }
     }
-    for (uint32_t node = bitset_next(c->live, 0); c->recording && node != BITSET_END; node = bitset_next(c->live, node + 1)) {
+    for (uint32_t node = bitset_next(c->live, 0); c->recording && node != BITSET_END;
+         node = bitset_next(c->live, node + 1)) {
         c->nodes.items[node].crosses_blocks = true;
     }
 }
@@ -78,10 +87,14 @@ static bool walk_block(Colouring *c, IrBlockId id) {
         IrValue value = block->insts.items[i];
         if (!c->plan->is_nested[value] && ir_inst(c->fn, value)->op != IR_PARAM) {
             define(c, value);
-            IR_EACH_ARG(arg, ir_inst(c->fn, value)) { use(c, *arg); }
+            IR_EACH_ARG(arg, ir_inst(c->fn, value)) {
+                use(c, *arg);
+            }
         }
     }
-    VEC_EACH(phi, &block->phis) { define(c, *phi); }
+    VEC_EACH(phi, &block->phis) {
+        define(c, *phi);
+    }
     return bitset_union(c->live_in[id], c->live);
 }
 
@@ -89,8 +102,12 @@ static void find_conflicts(Colouring *c) {
     const U32Vec *order = &c->plan->order;
     Arena *arena = c->plan->arena;
     c->live = bitset_new(arena, c->nodes.count);
-    VEC_EACH(node, &c->nodes) { node->conflicts = bitset_new(arena, c->nodes.count); }
-    VEC_EACH(id, order) { c->live_in[*id] = bitset_new(arena, c->nodes.count); }
+    VEC_EACH(node, &c->nodes) {
+        node->conflicts = bitset_new(arena, c->nodes.count);
+    }
+    VEC_EACH(id, order) {
+        c->live_in[*id] = bitset_new(arena, c->nodes.count);
+    }
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = order->count; i-- > 0;) {
@@ -98,7 +115,9 @@ static void find_conflicts(Colouring *c) {
         }
     }
     c->recording = true;
-    VEC_EACH(id, order) { walk_block(c, *id); }
+    VEC_EACH(id, order) {
+        walk_block(c, *id);
+    }
 }
 
 static Node *leader_of(const Colouring *c, uint32_t node) {
@@ -112,8 +131,12 @@ static void try_to_join(Colouring *c, Node *a, Node *b) {
     if (a == b || bitset_has(a->conflicts, b->leader) || (a->local != NO_LOCAL && b->local != NO_LOCAL)) {
         return;
     }
-    BITSET_EACH(other, b->conflicts) { bitset_add(leader_of(c, other)->conflicts, a->leader); }
-    BITSET_EACH(other, b->conflicts) { bitset_add(a->conflicts, leader_of(c, other)->leader); }
+    BITSET_EACH(other, b->conflicts) {
+        bitset_add(leader_of(c, other)->conflicts, a->leader);
+    }
+    BITSET_EACH(other, b->conflicts) {
+        bitset_add(a->conflicts, leader_of(c, other)->leader);
+    }
     a->local = a->local == NO_LOCAL ? b->local : a->local;
     a->crosses_blocks |= b->crosses_blocks;
     b->leader = a->leader;
@@ -167,7 +190,10 @@ static void colour_all(Colouring *c) {
 
 void plan_locals(Plan *plan) {
     const IrFunction *fn = plan->fn;
-    Colouring c = {.plan = plan, .fn = fn, .node_of = plan->local_of, .live_in = ARENA_ARRAY(plan->arena, BitSet, fn->blocks.count)};
+    Colouring c = {.plan = plan,
+                   .fn = fn,
+                   .node_of = plan->local_of,
+                   .live_in = ARENA_ARRAY(plan->arena, BitSet, fn->blocks.count)};
     for (IrValue value = 0; value < fn->insts.count; value++) {
         c.node_of[value] = NO_LOCAL;
     }
@@ -178,5 +204,7 @@ void plan_locals(Plan *plan) {
     find_conflicts(&c);
     join_phis(&c);
     colour_all(&c);
-    VEC_EACH(node, &c.nodes) { plan->local_of[node->value] = leader_of(&c, node->leader)->local; }
+    VEC_EACH(node, &c.nodes) {
+        plan->local_of[node->value] = leader_of(&c, node->leader)->local;
+    }
 }

@@ -65,10 +65,12 @@ static const uint8_t result_fields[IR_TYPE_COUNT] = {[IR_I32] = 12, [IR_I64] = 4
 static const uint8_t all_types[] = {IR_VOID, IR_I32, IR_I64, IR_F32, IR_F64};
 
 static const IrSymbol keep = {NULL, "keep", IR_LINK_CONTEXT, IR_WRITES, {all_types + IR_I32, 2}, {NULL, 0}};
-static const IrSymbol kept = {NULL, "kept", IR_LINK_CONTEXT, IR_READS, {all_types + IR_I32, 1}, {all_types + IR_I64, 1}};
+static const IrSymbol kept = {
+    NULL, "kept", IR_LINK_CONTEXT, IR_READS, {all_types + IR_I32, 1}, {all_types + IR_I64, 1}};
 
 static const IrSymbol *result_cell(Arena *arena, IrTypes results, uint32_t index) {
-    static const char *const prefixes[] = {[IR_I32] = "int", [IR_I64] = "long", [IR_F32] = "float", [IR_F64] = "double"};
+    static const char *const prefixes[] = {
+        [IR_I32] = "int", [IR_I64] = "long", [IR_F32] = "float", [IR_F64] = "double"};
     IrType type = results.items[index];
     uint32_t number = 0;
     for (uint32_t i = 1; i < index; i++) {
@@ -77,7 +79,9 @@ static const IrSymbol *result_cell(Arena *arena, IrTypes results, uint32_t index
     if (number >= result_fields[type]) {
         return NULL;
     }
-    IrSymbol cell = {.name = arena_printf(arena, "%s%u", prefixes[type], number), .linkage = IR_LINK_CONTEXT, .results = {all_types + type, 1}};
+    IrSymbol cell = {.name = arena_printf(arena, "%s%u", prefixes[type], number),
+                     .linkage = IR_LINK_CONTEXT,
+                     .results = {all_types + type, 1}};
     return arena_copy(arena, &cell, sizeof cell);
 }
 

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_HOT_ACCESSES = 64 };
+enum { INLINED_HELPERS = 80 };
 
 static bool is_access(const IrInst *inst) { return inst->op == IR_LOAD || inst->op == IR_STORE; }
 
@@ -36,27 +36,40 @@ static uint32_t count_wide_accesses(const IrFunction *fn, IrBlockId id) {
     return count;
 }
 
-// The most frequent blocks that are in loops, as far as the allowance goes.
+static bool calls_code(const IrFunction *fn, IrBlockId id) {
+    VEC_EACH(value, &ir_block(fn, id)->insts) {
+        const IrInst *inst = ir_inst(fn, *value);
+        if (inst->op == IR_CALL &&
+            (inst->symbol->linkage == IR_LINK_FUNCTION || inst->symbol->linkage == IR_LINK_INDIRECT)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// If the helpers may not all fit the budget, the accesses that are likeliest to be hot are spelled out.
 static void choose_hot_blocks(Method *m) {
-    Arena *arena = m->plan.arena;
-    IrDominators tree = ir_dominators(m->fn, arena);
-    IrProfile profile = ir_estimate_profile(m->fn, &tree, arena);
-    uint32_t allowance = getenv("HOT") ? (uint32_t)atoi(getenv("HOT")) : MAX_HOT_ACCESSES;
-    bool anywhere = getenv("ANY");
-    for (;;) {
-        IrBlockId best = IR_NO_BLOCK;
-        VEC_EACH(id, &tree.order) {
-            if (!m->is_hot[*id] && (anywhere || profile.loop[*id] != IR_NO_BLOCK) &&
-                (best == IR_NO_BLOCK || profile.frequency[*id] > profile.frequency[best])) {
-                best = *id;
-            }
+    uint32_t total = 0;
+    VEC_EACH(id, &m->plan.order) {
+        total += count_wide_accesses(m->fn, *id);
+    }
+    if (total <= (getenv("BUDGET") ? (uint32_t)atoi(getenv("BUDGET")) : INLINED_HELPERS)) {
+        return;
+    }
+    IrDominators tree = ir_dominators(m->fn, m->plan.arena);
+    IrProfile profile = ir_estimate_profile(m->fn, &tree, m->plan.arena);
+    bool *calls = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count); // by loop: on most turns
+    VEC_EACH(id, &tree.order) {
+        IrBlockId loop = profile.loop[*id];
+        if (loop != IR_NO_BLOCK && profile.frequency[*id] > profile.frequency[loop] / 2 && calls_code(m->fn, *id)) {
+            calls[loop] = !getenv("CALLS");
         }
-        uint32_t count = best == IR_NO_BLOCK ? UINT32_MAX : count_wide_accesses(m->fn, best);
-        if (count > allowance) {
-            return;
-        }
-        allowance -= count;
-        m->is_hot[best] = true;
+    }
+    uint64_t least = (getenv("FREQ") ? (uint64_t)atoi(getenv("FREQ")) : 2) * IR_ENTRY_FREQUENCY / 2;
+    VEC_EACH(id, &tree.order) {
+        IrBlockId loop = profile.loop[*id];
+        m->is_hot[*id] = (loop != IR_NO_BLOCK && !calls[loop] && profile.frequency[*id] >= least) ||
+                         count_wide_accesses(m->fn, *id) > INLINED_HELPERS;
     }
 }
 
@@ -72,7 +85,9 @@ void memory_prepare(Method *m) {
     m->is_hot = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count);
     bool any = false;
     VEC_EACH(id, order) {
-        VEC_EACH(value, &ir_block(m->fn, *id)->insts) { any |= is_access(ir_inst(m->fn, *value)); }
+        VEC_EACH(value, &ir_block(m->fn, *id)->insts) {
+            any |= is_access(ir_inst(m->fn, *value));
+        }
     }
     for (bool changed = any; changed;) {
         changed = false;

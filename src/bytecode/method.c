@@ -117,8 +117,8 @@ static void write_end(Method *m, IrBlockId next, uint32_t last_start) {
     case IR_BRANCH: write_branch(m, end, succs->items, next); break;
     case IR_SWITCH: write_switch(m, end, succs); break;
     case IR_TRY: write_try(m, succs->items, last_start); break;
-    case IR_RETURN:
-        IR_EACH_ARG(arg, end) { push_value(m, *arg); }
+    case IR_RETURN: IR_EACH_ARG(arg, end) { push_value(m, *arg);
+        }
         code_op(m->code, end->arg_count ? JOP_IRETURN + jvm_type(ir_type(m->fn, end->args[0])) : JOP_RETURN);
         break;
     default: code_op(m->code, JOP_ACONST_NULL); code_op(m->code, JOP_ATHROW);
@@ -197,10 +197,12 @@ static void lay_out_locals(Method *m) {
     }
 }
 
-uint32_t method_write(const BytecodeTarget *target, ClassWriter *writer, LineTable *lines, const IrFunction *fn, bool is_virtual) {
+uint32_t method_write(const BytecodeTarget *target, ClassWriter *writer, LineTable *lines, const IrFunction *fn,
+                      bool is_virtual) {
     Arena arena = {0};
     Method m = {.target = target, .fn = fn, .plan = plan_method(fn, &arena), .lines = lines, .cpu_slot = is_virtual};
-    m.code = code_new(&arena, writer, is_virtual ? ACC_PUBLIC : ACC_STATIC, fn->symbol.name, method_descriptor(&arena, &fn->symbol));
+    m.code = code_new(&arena, writer, is_virtual ? ACC_PUBLIC : ACC_STATIC, fn->symbol.name,
+                      method_descriptor(&arena, &fn->symbol));
     for (IrBlockId id = 0; id < fn->blocks.count; id++) {
         code_label(m.code);
     }

@@ -30,7 +30,8 @@ typedef struct {
 } Method;
 
 // A virtual method has an unused `this` before the context. Returns its size, or 0 if the JVM can't hold it.
-uint32_t method_write(const BytecodeTarget *target, ClassWriter *writer, LineTable *lines, const IrFunction *fn, bool is_virtual);
+uint32_t method_write(const BytecodeTarget *target, ClassWriter *writer, LineTable *lines, const IrFunction *fn,
+                      bool is_virtual);
 // Makes the instructions that follow belong to a position.
 void method_locate(Method *m, uint32_t position);
 

@@ -9,8 +9,8 @@
 enum { POOL_ROOM_FOR_PARTS = 24000 };
 
 static const IrPass before_splitting[] = {
-    {"simplify", ir_simplify, false},   {"dead", ir_remove_dead, false}, {"straighten", ir_straighten, true},
-    {"selects", lower_selects, false},
+    {"simplify", ir_simplify, false},    {"webs", ir_remove_phi_webs, true}, {"dead", ir_remove_dead, false},
+    {"straighten", ir_straighten, true}, {"selects", lower_selects, false},
 };
 
 static const IrPass after_splitting[] = {
@@ -35,7 +35,8 @@ void class_open(OpenClass *open, const char *name, const char *super_name, uint3
 
 void class_close(Module *module, OpenClass *open) {
     if (open->writer) {
-        module->sink.take(module->sink.context, open->writer->name, class_writer_finish(open->writer), &open->lines.positions);
+        module->sink.take(module->sink.context, open->writer->name, class_writer_finish(open->writer),
+                          &open->lines.positions);
         arena_free(&open->arena);
         open->writer = NULL;
     }
@@ -55,7 +56,9 @@ typedef struct {
     OpenClass *home; // of the latest part
 } Parts;
 
-static bool has_room(const OpenClass *open) { return open->writer && pool_count(&open->writer->pool) < POOL_ROOM_FOR_PARTS; }
+static bool has_room(const OpenClass *open) {
+    return open->writer && pool_count(&open->writer->pool) < POOL_ROOM_FOR_PARTS;
+}
 
 static void name_part(void *context, IrSymbol *part) {
     Parts *parts = context;

@@ -48,7 +48,9 @@ Plan plan_method(const IrFunction *fn, Arena *arena) {
         .local_of = ARENA_ARRAY(arena, uint32_t, fn->insts.count),
     };
     Place *places = ARENA_ARRAY(arena, Place, fn->insts.count);
-    VEC_EACH(id, &plan.order) { nest_in_block(&plan, places, ir_block(fn, *id)); }
+    VEC_EACH(id, &plan.order) {
+        nest_in_block(&plan, places, ir_block(fn, *id));
+    }
     plan_locals(&plan);
     return plan;
 }

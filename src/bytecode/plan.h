@@ -6,7 +6,7 @@
 #define NO_LOCAL UINT32_MAX
 
 typedef struct {
-    uint8_t type;      // IrType
+    uint8_t type; // IrType
     bool crosses_blocks;
 } Local;
 

@@ -25,13 +25,15 @@ static void finish(Module *module, Code *code) {
     }
 }
 
-static void write_constructor(Module *module, OpenClass *open, const char *super_name, const uint32_t *args, uint32_t count) {
+static void write_constructor(Module *module, OpenClass *open, const char *super_name, const uint32_t *args,
+                              uint32_t count) {
     Code *code = code_new(&open->arena, open->writer, ACC_PUBLIC, "<init>", "()V");
     code_load(code, JTYPE_REFERENCE, 0);
     for (uint32_t i = 0; i < count; i++) {
         code_int(code, (int32_t)args[i]);
     }
-    code_invoke(code, JOP_INVOKESPECIAL, super_name, "<init>", arena_printf(&open->arena, "(%.*s)V", (int)count, "IIIIIIII"));
+    code_invoke(code, JOP_INVOKESPECIAL, super_name, "<init>",
+                arena_printf(&open->arena, "(%.*s)V", (int)count, "IIIIIIII"));
     code_op(code, JOP_RETURN);
     finish(module, code);
 }
@@ -62,12 +64,15 @@ static size_t count_zeros(Bytes bytes, size_t at) {
 void module_add_data(Module *module, uint32_t address, Bytes bytes) {
     for (size_t start = count_zeros(bytes, 0); start < bytes.size; start += count_zeros(bytes, start)) {
         size_t end = start;
-        for (size_t zeros = 0; end + zeros < bytes.size && zeros < GAP && end - start < CLASS_LIMIT; zeros = count_zeros(bytes, end)) {
+        for (size_t zeros = 0; end + zeros < bytes.size && zeros < GAP && end - start < CLASS_LIMIT;
+             zeros = count_zeros(bytes, end)) {
             end += zeros + 1;
         }
         Bytes piece = {bytes.data + start, end - start};
         piece.size = pool_latin1_fit(piece);
-        VEC_PUSH(module->arena, &module->data, (DataPiece){address + (uint32_t)start, {arena_copy(module->arena, piece.data, piece.size), piece.size}});
+        VEC_PUSH(
+            module->arena, &module->data,
+            (DataPiece){address + (uint32_t)start, {arena_copy(module->arena, piece.data, piece.size), piece.size}});
         start += piece.size;
     }
 }
@@ -117,7 +122,8 @@ static void write_link_class(Module *module, const char *name, const uint32_t *a
     code_switch(code, (const int32_t *)addresses, labels, count, labels[count]);
     for (uint32_t i = 0; i <= count; i++) {
         code_bind(code, labels[i]);
-        i < count ? construct(code, inner_name(module, &open.arena, 'T', addresses[i])) : code_op(code, JOP_ACONST_NULL);
+        i < count ? construct(code, inner_name(module, &open.arena, 'T', addresses[i]))
+                  : code_op(code, JOP_ACONST_NULL);
         code_op(code, JOP_ARETURN);
     }
     finish(module, code);
@@ -161,8 +167,14 @@ void module_finish(Module *module, const ProgramLayout *layout) {
     class_close(module, &module->overflow);
     OpenClass main = {0};
     class_open(&main, module->target->main_class, PROGRAM_CLASS, ACC_PUBLIC);
-    const uint32_t args[] = {layout->base,     layout->end,             layout->entry,                layout->text_start,
-                             layout->text_end, layout->program_headers, layout->program_header_count, layout->flags};
+    const uint32_t args[] = {layout->base,
+                             layout->end,
+                             layout->entry,
+                             layout->text_start,
+                             layout->text_end,
+                             layout->program_headers,
+                             layout->program_header_count,
+                             layout->flags};
     write_constructor(module, &main, PROGRAM_CLASS, args, COUNT_OF(args));
     write_main(module, &main);
     write_load(module, &main);

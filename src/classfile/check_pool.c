@@ -52,22 +52,19 @@ static bool check_simple(ClassChecker *checker, uint32_t index) {
     case CONSTANT_UTF8:
         return modified_utf8_is_valid(class_utf8(file, index), file->major_version < JAVA_1_4) ||
                FAIL(checker->error, "constant %u is not valid modified UTF-8", index);
-    case CONSTANT_CLASS:
-        return check_text(checker, class_link(file, index, 0), is_class_name, "class name");
+    case CONSTANT_CLASS: return check_text(checker, class_link(file, index, 0), is_class_name, "class name");
     case CONSTANT_METHOD_TYPE:
         return check_text(checker, class_link(file, index, 0), is_method_descriptor, "method descriptor");
     case CONSTANT_STRING:
     case CONSTANT_MODULE:
-    case CONSTANT_PACKAGE:
-        return check_tag(checker, class_link(file, index, 0), CONSTANT_UTF8);
+    case CONSTANT_PACKAGE: return check_tag(checker, class_link(file, index, 0), CONSTANT_UTF8);
     case CONSTANT_NAME_AND_TYPE: {
         uint32_t descriptor = class_link(file, index, 1);
         bool is_method = class_tag(file, descriptor) == CONSTANT_UTF8 && describes_method(class_utf8(file, descriptor));
         return (is_method ? check_method_signature : check_field_signature)(checker, class_link(file, index, 0),
                                                                             descriptor);
     }
-    default:
-        return true;
+    default: return true;
     }
 }
 
@@ -96,15 +93,12 @@ static bool check_reference(ClassChecker *checker, uint32_t index) {
 static bool handle_accepts(const ClassFile *file, HandleKind kind, ConstantTag tag) {
     switch (kind) {
     case HANDLE_INVOKE_VIRTUAL:
-    case HANDLE_NEW:
-        return tag == CONSTANT_METHOD;
+    case HANDLE_NEW: return tag == CONSTANT_METHOD;
     case HANDLE_INVOKE_STATIC:
     case HANDLE_INVOKE_SPECIAL:
         return tag == CONSTANT_METHOD || (tag == CONSTANT_INTERFACE_METHOD && file->major_version >= JAVA_8);
-    case HANDLE_INVOKE_INTERFACE:
-        return tag == CONSTANT_INTERFACE_METHOD;
-    default:
-        return kind >= HANDLE_GET_FIELD && kind <= HANDLE_PUT_STATIC && tag == CONSTANT_FIELD;
+    case HANDLE_INVOKE_INTERFACE: return tag == CONSTANT_INTERFACE_METHOD;
+    default: return kind >= HANDLE_GET_FIELD && kind <= HANDLE_PUT_STATIC && tag == CONSTANT_FIELD;
     }
 }
 

@@ -12,16 +12,11 @@ uint32_t descriptor_parameter_slots(const char *method, const char **result) {
 
 FrameItem descriptor_item(const char *type) {
     switch (*type) {
-    case 'F':
-        return ITEM_FLOAT;
-    case 'D':
-        return ITEM_DOUBLE;
-    case 'J':
-        return ITEM_LONG;
+    case 'F': return ITEM_FLOAT;
+    case 'D': return ITEM_DOUBLE;
+    case 'J': return ITEM_LONG;
     case 'L':
-    case '[':
-        return ITEM_OBJECT;
-    default:
-        return ITEM_INT;
+    case '[': return ITEM_OBJECT;
+    default: return ITEM_INT;
     }
 }

@@ -29,12 +29,9 @@ static bool decode_switch(ByteReader *reader, JvmInstruction *instruction) {
 static bool decode_operands(ByteReader *reader, JvmInstruction *instruction, size_t width) {
     JvmForm form = jvm_ops[instruction->op].form;
     switch (form) {
-    case JFORM_NONE:
-        return true;
+    case JFORM_NONE: return true;
     case JFORM_BYTE:
-    case JFORM_SHORT:
-        instruction->operand = read_signed(reader, form == JFORM_BYTE ? 1 : 2);
-        return true;
+    case JFORM_SHORT: instruction->operand = read_signed(reader, form == JFORM_BYTE ? 1 : 2); return true;
     case JFORM_OWN_LOCAL:
         instruction->operand =
             (int32_t)(instruction->op - (instruction->op < JOP_ISTORE ? JOP_ILOAD_0 : JOP_ISTORE_0)) % 4;
@@ -56,10 +53,8 @@ static bool decode_operands(ByteReader *reader, JvmInstruction *instruction, siz
         instruction->operand = read_target(reader, instruction, form == JFORM_JUMP ? 2 : 4);
         return true;
     case JFORM_TABLE:
-    case JFORM_LOOKUP:
-        return decode_switch(reader, instruction);
-    default:
-        return false;
+    case JFORM_LOOKUP: return decode_switch(reader, instruction);
+    default: return false;
     }
 }
 

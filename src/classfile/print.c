@@ -60,30 +60,23 @@ static void print_constant(const ClassFile *file, uint32_t index, FILE *out) {
     case CONSTANT_INTEGER:
     case CONSTANT_FLOAT:
     case CONSTANT_LONG:
-    case CONSTANT_DOUBLE:
-        print_number(tag, class_number(file, index), out);
-        break;
+    case CONSTANT_DOUBLE: print_number(tag, class_number(file, index), out); break;
     case CONSTANT_STRING:
         print_after("\"", class_text(file, index), out);
         putc('"', out);
         break;
     case CONSTANT_CLASS:
-    case CONSTANT_METHOD_TYPE:
-        print_text(class_text(file, index), out);
-        break;
+    case CONSTANT_METHOD_TYPE: print_text(class_text(file, index), out); break;
     case CONSTANT_FIELD:
     case CONSTANT_METHOD:
     case CONSTANT_INTERFACE_METHOD:
     case CONSTANT_DYNAMIC:
-    case CONSTANT_INVOKE_DYNAMIC:
-        print_reference(file, index, out);
-        break;
+    case CONSTANT_INVOKE_DYNAMIC: print_reference(file, index, out); break;
     case CONSTANT_METHOD_HANDLE:
         fprintf(out, "handle#%u ", class_handle(file, index).kind);
         print_reference(file, class_handle(file, index).member, out);
         break;
-    default:
-        fprintf(out, "#%u", index);
+    default: fprintf(out, "#%u", index);
     }
 }
 

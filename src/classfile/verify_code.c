@@ -232,10 +232,8 @@ static bool verify_class_op(Verifier *verifier) {
     case JOP_NEW:
         return type_element(verifier, type) ? REFUSE(verifier, "`new` can't make an array")
                                             : stack_push(verifier, slot_type(ITEM_UNINITIALIZED, instruction->offset));
-    case JOP_ANEWARRAY:
-        return verify_object_array(verifier, type);
-    case JOP_MULTIANEWARRAY:
-        return verify_nested_array(verifier, type);
+    case JOP_ANEWARRAY: return verify_object_array(verifier, type);
+    case JOP_MULTIANEWARRAY: return verify_nested_array(verifier, type);
     default:
         return stack_pop(verifier, verifier->object_type, NULL) &&
                stack_push(verifier, instruction->op == JOP_CHECKCAST ? type : ITEM_INT);
@@ -253,10 +251,8 @@ static bool verify_without_operands(Verifier *verifier) {
     case JOP_AASTORE:
         return stack_pop(verifier, verifier->object_type, NULL) && stack_pop(verifier, ITEM_INT, NULL) &&
                pop_array(verifier, 'a', &array);
-    case JOP_ARRAYLENGTH:
-        return pop_array(verifier, 0, &array) && stack_push(verifier, ITEM_INT);
-    case JOP_ATHROW:
-        return stack_pop(verifier, verifier->throwable_type, NULL);
+    case JOP_ARRAYLENGTH: return pop_array(verifier, 0, &array) && stack_push(verifier, ITEM_INT);
+    case JOP_ATHROW: return stack_pop(verifier, verifier->throwable_type, NULL);
     default:
         if (op >= JOP_POP && op <= JOP_SWAP) {
             return verify_shuffle(verifier);
@@ -271,21 +267,16 @@ bool verify_instruction(Verifier *verifier) {
         return REFUSE(verifier, "subroutines can't be type-checked");
     }
     switch (jvm_ops[op].form) {
-    case JFORM_NONE:
-        return verify_without_operands(verifier);
+    case JFORM_NONE: return verify_without_operands(verifier);
     case JFORM_BYTE:
-    case JFORM_SHORT:
-        return op == JOP_NEWARRAY ? verify_primitive_array(verifier) : verify_listed(verifier);
+    case JFORM_SHORT: return op == JOP_NEWARRAY ? verify_primitive_array(verifier) : verify_listed(verifier);
     case JFORM_LOCAL:
-    case JFORM_OWN_LOCAL:
-        return verify_local_access(verifier);
-    case JFORM_IINC:
-        return check_local(verifier, 'I');
+    case JFORM_OWN_LOCAL: return verify_local_access(verifier);
+    case JFORM_IINC: return check_local(verifier, 'I');
     case JFORM_JUMP:
     case JFORM_FAR_JUMP:
     case JFORM_TABLE:
-    case JFORM_LOOKUP:
-        return verify_jump(verifier);
+    case JFORM_LOOKUP: return verify_jump(verifier);
     default:
         return op <= JOP_LDC2_W          ? verify_constant(verifier)
                : op <= JOP_PUTFIELD      ? verify_field_access(verifier)

@@ -11,17 +11,13 @@ typedef struct {
 
 static bool op_accepts(const ClassFile *file, JvmOp op, ConstantTag tag) {
     switch (op) {
-    case JOP_INVOKEVIRTUAL:
-        return tag == CONSTANT_METHOD;
+    case JOP_INVOKEVIRTUAL: return tag == CONSTANT_METHOD;
     case JOP_INVOKESPECIAL:
     case JOP_INVOKESTATIC:
         return tag == CONSTANT_METHOD || (tag == CONSTANT_INTERFACE_METHOD && file->major_version >= JAVA_8);
-    case JOP_INVOKEINTERFACE:
-        return tag == CONSTANT_INTERFACE_METHOD;
-    case JOP_INVOKEDYNAMIC:
-        return tag == CONSTANT_INVOKE_DYNAMIC;
-    default:
-        return tag == CONSTANT_FIELD;
+    case JOP_INVOKEINTERFACE: return tag == CONSTANT_INTERFACE_METHOD;
+    case JOP_INVOKEDYNAMIC: return tag == CONSTANT_INVOKE_DYNAMIC;
+    default: return tag == CONSTANT_FIELD;
     }
 }
 
@@ -105,12 +101,9 @@ bool verify_field_access(Verifier *verifier) {
     }
     SlotType type = type_of_descriptor(verifier, field.descriptor.text);
     switch (verifier->instruction.op) {
-    case JOP_GETSTATIC:
-        return stack_push(verifier, type);
-    case JOP_PUTSTATIC:
-        return stack_pop(verifier, type, NULL);
-    case JOP_GETFIELD:
-        return pop_receiver(verifier, &field) && stack_push(verifier, type);
+    case JOP_GETSTATIC: return stack_push(verifier, type);
+    case JOP_PUTSTATIC: return stack_pop(verifier, type, NULL);
+    case JOP_GETFIELD: return pop_receiver(verifier, &field) && stack_push(verifier, type);
     default:
         return stack_pop(verifier, type, NULL) &&
                (is_early_store(verifier, &field) ? stack_pop(verifier, ITEM_UNINITIALIZED_THIS, NULL)
@@ -184,14 +177,11 @@ static bool take_receiver(Verifier *verifier, const Member *method) {
                    : REFUSE(verifier, "%.*s can't be called this way", UTF8_ARGS(method->name));
     }
     switch (op) {
-    case JOP_INVOKEVIRTUAL:
-        return pop_receiver(verifier, method);
+    case JOP_INVOKEVIRTUAL: return pop_receiver(verifier, method);
     case JOP_INVOKESPECIAL:
         return check_special_owner(verifier, method) && stack_pop(verifier, verifier->this_type, NULL);
-    case JOP_INVOKEINTERFACE:
-        return stack_pop(verifier, method->owner, NULL);
-    default:
-        return true;
+    case JOP_INVOKEINTERFACE: return stack_pop(verifier, method->owner, NULL);
+    default: return true;
     }
 }
 

@@ -150,17 +150,11 @@ static bool read_segment(Reader *reader, const Elf32_Phdr *header) {
         return false;
     }
     switch (header->p_type) {
-    case PT_LOAD:
-        return header->p_memsz == 0 || add_segment(reader, header, bytes);
-    case PT_INTERP:
-        reader->image->kind = ELF_DYNAMIC_EXECUTABLE;
-        return true;
-    case PT_MIPS_REGINFO:
-        return read_reginfo(reader, bytes);
-    case MIPS_SEGMENT_ABIFLAGS:
-        return read_abiflags(reader, bytes);
-    default:
-        return true;
+    case PT_LOAD: return header->p_memsz == 0 || add_segment(reader, header, bytes);
+    case PT_INTERP: reader->image->kind = ELF_DYNAMIC_EXECUTABLE; return true;
+    case PT_MIPS_REGINFO: return read_reginfo(reader, bytes);
+    case MIPS_SEGMENT_ABIFLAGS: return read_abiflags(reader, bytes);
+    default: return true;
     }
 }
 
@@ -245,14 +239,10 @@ static bool read_section(Reader *reader, Elf_Scn *section, size_t names_index) {
                               header->sh_flags & SHF_TLS, bytes});
     }
     switch (header->sh_type) {
-    case SHT_SYMTAB:
-        return read_symbols(reader, section, header->sh_link);
-    case SHT_MIPS_REGINFO:
-        return read_reginfo(reader, bytes);
-    case MIPS_SECTION_ABIFLAGS:
-        return read_abiflags(reader, bytes);
-    default:
-        return true;
+    case SHT_SYMTAB: return read_symbols(reader, section, header->sh_link);
+    case SHT_MIPS_REGINFO: return read_reginfo(reader, bytes);
+    case MIPS_SECTION_ABIFLAGS: return read_abiflags(reader, bytes);
+    default: return true;
     }
 }
 
@@ -348,14 +338,12 @@ static bool check_instruction_set(uint32_t flags, Error *error) {
 
 static bool check_linking(const ElfImage *image, Error *error) {
     switch (image->kind) {
-    case ELF_OBJECT:
-        return FAIL(error, "an object file has no entry point; link it first with `ferry cc`");
+    case ELF_OBJECT: return FAIL(error, "an object file has no entry point; link it first with `ferry cc`");
     case ELF_DYNAMIC_EXECUTABLE:
         return FAIL(error, "dynamically linked; link it again with -static, or with `ferry cc`");
     case ELF_POSITION_INDEPENDENT:
         return FAIL(error, "a shared library or position-independent executable; link a program with -static -no-pie");
-    case ELF_STATIC_EXECUTABLE:
-        break;
+    case ELF_STATIC_EXECUTABLE: break;
     }
     uint32_t word = 0;
     if (image->entry % 4 != 0 || !elf_image_word(image, image->entry, &word) ||

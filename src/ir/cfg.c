@@ -95,7 +95,9 @@ void ir_move_tail(IrFunction *fn, IrBlockId from, uint32_t index, IrBlockId to) 
     source->insts.count = index;
     target->succs = source->succs;
     source->succs = (U32Vec){0};
-    VEC_EACH(succ, &target->succs) { rename_edge(&ir_block(fn, *succ)->preds, from, to); }
+    VEC_EACH(succ, &target->succs) {
+        rename_edge(&ir_block(fn, *succ)->preds, from, to);
+    }
 }
 
 IrBlockId ir_split_block(IrFunction *fn, IrBlockId id, uint32_t index) {
@@ -165,7 +167,9 @@ U32Vec ir_reverse_postorder(const IrFunction *fn, Arena *arena) {
 void ir_remove_unreachable(IrFunction *fn) {
     bool *reached = ARENA_ARRAY(fn->arena, bool, fn->blocks.count);
     U32Vec order = ir_reverse_postorder(fn, fn->arena);
-    VEC_EACH(id, &order) { reached[*id] = true; }
+    VEC_EACH(id, &order) {
+        reached[*id] = true;
+    }
     for (IrBlockId id = 0; id < fn->blocks.count; id++) {
         if (reached[id]) {
             continue;

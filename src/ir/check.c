@@ -55,16 +55,18 @@ static bool is_well_typed(const IrFunction *fn, const IrInst *inst) {
     const IrInst *first = ir_inst(fn, inst->arg_count ? inst->args[0] : IR_NONE);
     switch (inst->op) {
     case IR_PARAM: return inst->block == 0 && inst->type == type_at(fn->symbol.params, inst->number);
-    case IR_CALL: return args_have_types(fn, inst, inst->symbol->params) && inst->type == type_at(inst->symbol->results, 0);
-    case IR_RESULT: return first->op == IR_CALL && inst->number > 0 && inst->type != IR_VOID &&
-                           inst->type == type_at(first->symbol->results, inst->number);
+    case IR_CALL:
+        return args_have_types(fn, inst, inst->symbol->params) && inst->type == type_at(inst->symbol->results, 0);
+    case IR_RESULT:
+        return first->op == IR_CALL && inst->number > 0 && inst->type != IR_VOID &&
+               inst->type == type_at(first->symbol->results, inst->number);
     case IR_RETURN: return args_have_types(fn, inst, fn->symbol.results);
     case IR_GET: return inst->type == type_at(inst->symbol->results, 0);
     case IR_SET: return args_have_types(fn, inst, inst->symbol->results);
     case IR_LOAD: return inst->variant == IR_FULL || inst->type == IR_I32;
     case IR_STORE: return inst->variant == IR_FULL || ir_type(fn, inst->args[1]) == IR_I32;
-    case IR_BITCAST: return ir_is_wide(inst->type) == ir_is_wide(first->type) &&
-                            ir_is_float(inst->type) != ir_is_float(first->type);
+    case IR_BITCAST:
+        return ir_is_wide(inst->type) == ir_is_wide(first->type) && ir_is_float(inst->type) != ir_is_float(first->type);
     case IR_CONVERT: return inst->type != first->type && (ir_is_float(inst->type) || ir_is_float(first->type));
     default: return *typing && !ir_is_literal(inst);
     }
@@ -79,7 +81,8 @@ static bool is_available(const Checker *c, IrValue value, IrBlockId block, uint3
     if (ir_is_literal(def)) {
         return true;
     }
-    return c->index[value] && (def->block == block ? c->index[value] < index : ir_dominates(&c->tree, def->block, block));
+    return c->index[value] &&
+           (def->block == block ? c->index[value] < index : ir_dominates(&c->tree, def->block, block));
 }
 
 static bool check_phi(const Checker *c, IrBlockId id, IrValue phi) {
@@ -120,8 +123,9 @@ static bool has_right_successors(const IrFunction *fn, IrBlockId id) {
     switch (end->op) {
     case IR_JUMP: return count == 1;
     case IR_BRANCH: return count == 2;
-    case IR_TRY: return count == 2 && block->insts.count > 1 &&
-                        ir_inst(fn, block->insts.items[block->insts.count - 2])->op == IR_CALL;
+    case IR_TRY:
+        return count == 2 && block->insts.count > 1 &&
+               ir_inst(fn, block->insts.items[block->insts.count - 2])->op == IR_CALL;
     case IR_SWITCH:
         VEC_EACH(entry, end->cases) {
             if (entry->successor >= count || (entry > end->cases->items && entry[-1].key >= entry->key)) {
@@ -140,15 +144,21 @@ static bool check_edges(const Checker *c, IrBlockId id) {
         sound &= ir_edge_index(&block->succs, *succ) == (uint32_t)(succ - block->succs.items) &&
                  ir_edge_index(&ir_block(c->fn, *succ)->preds, id) != IR_NOT_FOUND;
     }
-    VEC_EACH(pred, &block->preds) { sound &= ir_edge_index(&ir_block(c->fn, *pred)->succs, id) != IR_NOT_FOUND; }
+    VEC_EACH(pred, &block->preds) {
+        sound &= ir_edge_index(&ir_block(c->fn, *pred)->succs, id) != IR_NOT_FOUND;
+    }
     return sound || FAIL(c->error, "b%u has the wrong edges", id);
 }
 
 static bool check_block(const Checker *c, IrBlockId id) {
     const IrBlock *block = ir_block(c->fn, id);
     bool sound = block->insts.count || FAIL(c->error, "b%u is empty", id);
-    VEC_EACH(phi, &block->phis) { sound = sound && check_phi(c, id, *phi); }
-    VEC_EACH(value, &block->insts) { sound = sound && check_inst(c, id, *value); }
+    VEC_EACH(phi, &block->phis) {
+        sound = sound && check_phi(c, id, *phi);
+    }
+    VEC_EACH(value, &block->insts) {
+        sound = sound && check_inst(c, id, *value);
+    }
     return sound && check_edges(c, id);
 }
 
@@ -157,13 +167,17 @@ bool ir_check(const IrFunction *fn, Error *error) {
     Checker c = {fn, ir_dominators(fn, &arena), ARENA_ARRAY(&arena, uint32_t, fn->insts.count), error};
     VEC_EACH(id, &c.tree.order) {
         const IrBlock *block = ir_block(fn, *id);
-        VEC_EACH(phi, &block->phis) { c.index[*phi] = 1; }
+        VEC_EACH(phi, &block->phis) {
+            c.index[*phi] = 1;
+        }
         for (uint32_t i = 0; i < block->insts.count; i++) {
             c.index[block->insts.items[i]] = i + 2;
         }
     }
     bool sound = true;
-    VEC_EACH(id, &c.tree.order) { sound = sound && check_block(&c, *id); }
+    VEC_EACH(id, &c.tree.order) {
+        sound = sound && check_block(&c, *id);
+    }
     arena_free(&arena);
     return sound;
 }

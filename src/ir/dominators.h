@@ -5,12 +5,12 @@
 
 // The arrays by block say nothing of unreachable blocks.
 typedef struct {
-    U32Vec order;         // reverse postorder of the graph
-    uint32_t *rank;       // by block: its index in `order`
-    IrBlockId *parent;    // by block; the entry is its own
-    IrBlockId *preorder;  // of the tree, so that a block is followed by all that it dominates, in reverse postorder
-    uint32_t *first;      // by block: its index in `preorder`
-    uint32_t *dominated;  // by block: how many it dominates, itself included
+    U32Vec order;        // reverse postorder of the graph
+    uint32_t *rank;      // by block: its index in `order`
+    IrBlockId *parent;   // by block; the entry is its own
+    IrBlockId *preorder; // of the tree, so that a block is followed by all that it dominates, in reverse postorder
+    uint32_t *first;     // by block: its index in `preorder`
+    uint32_t *dominated; // by block: how many it dominates, itself included
 } IrDominators;
 
 IrDominators ir_dominators(const IrFunction *fn, Arena *arena);

@@ -33,7 +33,9 @@ static void find_loop(const IrFunction *fn, const IrDominators *tree, IrProfile 
             continue;
         }
         *(profile->loop[id] == IR_NO_BLOCK ? &profile->loop[id] : &profile->outer[id]) = header;
-        VEC_EACH(pred, &ir_block(fn, id)->preds) { VEC_PUSH(arena, work, *pred); }
+        VEC_EACH(pred, &ir_block(fn, id)->preds) {
+            VEC_PUSH(arena, work, *pred);
+        }
     }
 }
 
@@ -61,7 +63,9 @@ static uint32_t *weigh_blocks(const IrFunction *fn, const IrDominators *tree, Ar
     for (uint32_t i = tree->order.count; i-- > 0;) {
         IrBlockId id = tree->order.items[i];
         bool doomed = ir_terminator(fn, id)->op != IR_RETURN;
-        VEC_EACH(succ, &ir_block(fn, id)->succs) { doomed &= weights[*succ] == WEIGHT_DOOMED; }
+        VEC_EACH(succ, &ir_block(fn, id)->succs) {
+            doomed &= weights[*succ] == WEIGHT_DOOMED;
+        }
         weights[id] = doomed ? WEIGHT_DOOMED : makes_call(fn, id) ? WEIGHT_CALL : WEIGHT_PLAIN;
     }
     return weights;

@@ -73,7 +73,9 @@ static void drop_aliases_in(IrFunction *fn, U32Vec *values) {
     VEC_EACH(value, values) {
         IrInst *inst = ir_inst(fn, *value);
         if (inst->op != IR_ALIAS) {
-            IR_EACH_ARG(arg, inst) { *arg = ir_resolve(fn, *arg); }
+            IR_EACH_ARG(arg, inst) {
+                *arg = ir_resolve(fn, *arg);
+            }
             values->items[kept++] = *value;
         }
     }
@@ -89,7 +91,9 @@ void ir_drop_aliases(IrFunction *fn) {
 
 static void count_uses_in(const IrFunction *fn, const U32Vec *values, uint32_t *uses) {
     VEC_EACH(value, values) {
-        IR_EACH_ARG(arg, ir_inst(fn, *value)) { uses[*arg]++; }
+        IR_EACH_ARG(arg, ir_inst(fn, *value)) {
+            uses[*arg]++;
+        }
     }
 }
 

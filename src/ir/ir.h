@@ -121,7 +121,8 @@ static inline IrValue ir_resolve(const IrFunction *fn, IrValue value) {
     return value;
 }
 
-#define IR_EACH_ARG(arg, inst) for (IrValue *arg = (inst)->args, *arg##_end = arg ? arg + (inst)->arg_count : arg; arg != arg##_end; arg++)
+#define IR_EACH_ARG(arg, inst)                                                                                         \
+    for (IrValue *arg = (inst)->args, *arg##_end = arg ? arg + (inst)->arg_count : arg; arg != arg##_end; arg++)
 
 // The function starts with an empty entry block.
 IrFunction *ir_function_new(Arena *arena, IrSymbol symbol);

@@ -60,8 +60,8 @@ enum {
     X(STORE, "store", IR_WRITES | IR_HAS_WIDTH | IR_HAS_NUMBER, "-:iA")                                                \
     X(GET, "get", IR_READS | IR_HAS_SYMBOL, "T:") /* a cell: a named variable of the running thread */                 \
     X(SET, "set", IR_WRITES | IR_HAS_SYMBOL, "-:A")                                                                    \
-    X(CALL, "call", IR_HAS_SYMBOL, "")         /* its value is the first result */                                     \
-    X(RESULT, "result", IR_HAS_NUMBER, "")     /* a later result of the call that is its argument */                   \
+    X(CALL, "call", IR_HAS_SYMBOL, "")     /* its value is the first result */                                         \
+    X(RESULT, "result", IR_HAS_NUMBER, "") /* a later result of the call that is its argument */                       \
     X(JUMP, "jump", IR_ENDS_BLOCK, "-:")                                                                               \
     X(BRANCH, "branch", IR_ENDS_BLOCK | IR_HAS_CONDITION, "-:AA") /* successors: true, false */                        \
     X(SWITCH, "switch", IR_ENDS_BLOCK, "-:i")                     /* successor 0 is the default */                     \
@@ -87,7 +87,19 @@ extern const IrOpInfo ir_ops[IR_OP_COUNT];
 typedef enum { IR_VOID, IR_I32, IR_I64, IR_F32, IR_F64, IR_REF, IR_TYPE_COUNT } IrType;
 
 // Opposites differ in the low bit. On floats, only IR_NE holds for a NaN, so the ordered ones have no opposites.
-typedef enum { IR_EQ, IR_NE, IR_LT, IR_GE, IR_GT, IR_LE, IR_ULT, IR_UGE, IR_UGT, IR_ULE, IR_CONDITION_COUNT } IrCondition;
+typedef enum {
+    IR_EQ,
+    IR_NE,
+    IR_LT,
+    IR_GE,
+    IR_GT,
+    IR_LE,
+    IR_ULT,
+    IR_UGE,
+    IR_UGT,
+    IR_ULE,
+    IR_CONDITION_COUNT
+} IrCondition;
 
 // How much of an i32 an access moves. IR_FULL is the whole of any type.
 typedef enum { IR_FULL, IR_S8, IR_U8, IR_S16, IR_U16, IR_WIDTH_COUNT } IrWidth;

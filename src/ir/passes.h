@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 void ir_simplify(IrFunction *fn);
+void ir_remove_phi_webs(IrFunction *fn);
 void ir_remove_dead(IrFunction *fn);
 void ir_straighten(IrFunction *fn);
 

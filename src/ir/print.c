@@ -88,7 +88,9 @@ static void print_attributes(Printer *p, const IrInst *inst) {
 static void print_successors(const Printer *p, const IrInst *end, const U32Vec *succs) {
     fprintf(p->out, " -> b%u", succs->items[0]);
     if (end->op == IR_SWITCH) {
-        VEC_EACH(entry, end->cases) { fprintf(p->out, " %d:b%u", entry->key, succs->items[entry->successor]); }
+        VEC_EACH(entry, end->cases) {
+            fprintf(p->out, " %d:b%u", entry->key, succs->items[entry->successor]);
+        }
     } else if (succs->count > 1) {
         fprintf(p->out, " b%u", succs->items[1]);
     }
@@ -128,8 +130,12 @@ void ir_print(const IrFunction *fn, FILE *out) {
     VEC_EACH(id, &blocks) {
         const IrBlock *block = ir_block(fn, *id);
         fprintf(out, "b%u:\n", *id);
-        VEC_EACH(phi, &block->phis) { print_inst(&p, block, *phi); }
-        VEC_EACH(value, &block->insts) { print_inst(&p, block, *value); }
+        VEC_EACH(phi, &block->phis) {
+            print_inst(&p, block, *phi);
+        }
+        VEC_EACH(value, &block->insts) {
+            print_inst(&p, block, *value);
+        }
     }
     arena_free(&p.arena);
 }

@@ -70,7 +70,7 @@ static IrValue reassociate(IrBuilder *b, IrOp op, Operand x, Operand y) {
 static IrValue simplify_sub(IrBuilder *b, Operand x, Operand y) {
     IrType type = ir_type(b->fn, x.value);
     if (y.op == IR_CONST) {
-        return ir_immediate(b, IR_ADD, x.value, (int64_t)-(uint64_t)y.number);
+        return ir_immediate(b, IR_ADD, x.value, (int64_t) - (uint64_t)y.number);
     }
     if (x.value == y.value) {
         return ir_const(b->fn, type, 0);
@@ -106,6 +106,9 @@ static IrValue simplify_shift(IrBuilder *b, const IrInst *inst, Operand x, Opera
     int64_t inner = 0;
     if (is_constant(x, 0) || is_constant(y, 0)) {
         return x.value;
+    }
+    if (inst->op == IR_SHR && inst->type == IR_I32 && with_constant(b->fn, x, IR_SHL, &inner) && x.y == y.value) {
+        return ir_immediate(b, IR_AND, x.x, UINT32_MAX >> (inner & 31));
     }
     if (inst->op == IR_SAR && inst->type == IR_I32 && with_constant(b->fn, x, IR_SHL, &inner) && x.y == y.value &&
         (inner == 16 || inner == 24)) {

@@ -24,8 +24,7 @@ static IrValue only_value(IrFunction *fn, IrValue phi) {
         return ir_undef(fn, ir_type(fn, phi));
     }
     // Where some paths have no value, the other's must be at hand on all of them.
-    const IrInst *inst = ir_inst(fn, only);
-    return !partly_undefined || inst->op == IR_CONST || inst->op == IR_PARAM ? only : IR_NONE;
+    return !partly_undefined || ir_inst(fn, only)->op == IR_CONST ? only : IR_NONE;
 }
 
 static bool simplify_phis(IrFunction *fn, IrBlockId id) {
@@ -49,11 +48,15 @@ static void simplify_insts(IrFunction *fn, IrBlockId id, U32Vec *scratch) {
     IrBuilder b = {.fn = fn, .block = id};
     U32Vec *insts = &ir_block(fn, id)->insts;
     scratch->count = 0;
-    VEC_EACH(value, insts) { VEC_PUSH(fn->arena, scratch, *value); }
+    VEC_EACH(value, insts) {
+        VEC_PUSH(fn->arena, scratch, *value);
+    }
     insts->count = 0;
     VEC_EACH(value, scratch) {
         IrInst inst = *ir_inst(fn, *value);
-        IR_EACH_ARG(arg, &inst) { *arg = ir_resolve(fn, *arg); }
+        IR_EACH_ARG(arg, &inst) {
+            *arg = ir_resolve(fn, *arg);
+        }
         b.position = inst.position;
         IrValue equal = ir_apply_rules(&b, &inst);
         if (equal) {
@@ -117,7 +120,9 @@ static bool simplify_all_phis(IrFunction *fn, const U32Vec *order) {
     bool any = false;
     for (bool changed = true; changed; any |= changed) {
         changed = false;
-        VEC_EACH(id, order) { changed |= simplify_phis(fn, *id); }
+        VEC_EACH(id, order) {
+            changed |= simplify_phis(fn, *id);
+        }
     }
     return any;
 }

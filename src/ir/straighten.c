@@ -12,7 +12,9 @@ static bool absorb_successor(IrFunction *fn, IrBlockId id) {
     if (next == id || ir_block(fn, next)->preds.count != 1) {
         return false;
     }
-    VEC_EACH(phi, &ir_block(fn, next)->phis) { ir_replace(fn, *phi, ir_inst(fn, *phi)->args[0]); }
+    VEC_EACH(phi, &ir_block(fn, next)->phis) {
+        ir_replace(fn, *phi, ir_inst(fn, *phi)->args[0]);
+    }
     block->insts.count--;
     ir_move_tail(fn, next, 0, id);
     *ir_block(fn, next) = (IrBlock){0};

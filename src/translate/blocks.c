@@ -1,6 +1,14 @@
 #include "translate/blocks.h"
 
-enum { LI_V0 = 0x2402, SPIM_EXIT = 10, SPIM_EXIT_STATUS = 17, LINUX_EXIT = 4001, LINUX_EXIT_GROUP = 4246 };
+enum {
+    LUI_T9 = 0x3c19,
+    ADDIU_T9 = 0x2739,
+    LI_V0 = 0x2402,
+    SPIM_EXIT = 10,
+    SPIM_EXIT_STATUS = 17,
+    LINUX_EXIT = 4001,
+    LINUX_EXIT_GROUP = 4246
+};
 
 #define TEQ_ZERO_ZERO 0x00000034U
 #define TRAP_CODE_BITS 0xffc0U
@@ -53,7 +61,19 @@ static bool call_can_return(const BlockPlan *plan, const Function *callee, uint3
     return !callee || callee->may_return;
 }
 
+// The linker lets other code call a position-independent function through a stub that puts its address in t9.
+static uint32_t past_stub(const Guest *guest, uint32_t address) {
+    uint32_t upper = guest_step(guest, address).word;
+    Step second = guest_step(guest, address + 4);
+    uint32_t lower = second.op == MIPS_J ? guest_step(guest, address + 8).word : second.word;
+    uint32_t target = second.op == MIPS_J ? mips_jump_target(second.word, second.pc) : address + 8;
+    bool is_stub =
+        upper >> 16 == LUI_T9 && lower >> 16 == ADDIU_T9 && (upper << 16) + (uint32_t)mips_simm(lower) == target;
+    return is_stub && guest_is_code(guest, target) ? target : address;
+}
+
 static void end_with_call(Builder *b, Block *block, uint32_t target) {
+    target = past_stub(b->plan->guest, target);
     block->end = END_CALL;
     block->callee = guest_is_code(b->plan->guest, target) ? guest_function(b->plan->guest, target) : NULL;
     if (call_can_return(b->plan, block->callee, block->end_pc + 8)) {
@@ -81,7 +101,9 @@ static void end_through_register(Builder *b, Block *block, Step step) {
     block->end = jump ? jump->end : END_RETURN;
     if (jump) {
         block->table = jump->table;
-        VEC_EACH(target, &jump->targets) { add_successor(b, block, *target); }
+        VEC_EACH(target, &jump->targets) {
+            add_successor(b, block, *target);
+        }
     }
 }
 
@@ -181,7 +203,7 @@ static void fill(Builder *b, uint32_t index) {
         fill_taken_edge(b, &block);
     } else if (is_other_function(b->plan, block.address)) {
         block.end = END_TAIL_CALL;
-        block.callee = guest_function(b->plan->guest, block.address);
+        block.callee = guest_function(b->plan->guest, past_stub(b->plan->guest, block.address));
     } else {
         fill_straight_line(b, &block, index);
     }
@@ -196,12 +218,16 @@ BlockGraph blocks_build(const BlockPlan *plan) {
     Builder b = {.plan = plan};
     add_block(&b, (Block){.address = plan->function->address});
     Block roots = {0};
-    VEC_EACH(address, &plan->resumes) { add_successor(&b, &roots, *address); }
+    VEC_EACH(address, &plan->resumes) {
+        add_successor(&b, &roots, *address);
+    }
     for (uint32_t index = 0; index < b.graph.blocks.count; index++) {
         fill(&b, index);
     }
     VEC_EACH(block, &b.graph.blocks) {
-        VEC_EACH(succ, &block->succs) { *succ = int_map_get(&b.graph.index_at, *succ); }
+        VEC_EACH(succ, &block->succs) {
+            *succ = int_map_get(&b.graph.index_at, *succ);
+        }
     }
     return b.graph;
 }

@@ -23,7 +23,8 @@ static void name_function(Guest *guest, Function *function) {
             function->intrinsic = runtime_intrinsic(symbol->name);
         }
     }
-    function->loose = !is_declared && (guest->image.symbols.count || guest->text.end - guest->text.start < SMALL_PROGRAM);
+    function->loose =
+        !is_declared && (guest->image.symbols.count || guest->text.end - guest->text.start < SMALL_PROGRAM);
 }
 
 Function *guest_function(Guest *guest, uint32_t address) {
@@ -141,7 +142,9 @@ static void visit(Walk *walk, Function *function) {
         }
     }
     U32Vec pointers = function->pointers;
-    VEC_EACH(address, &pointers) { follow_pointer(walk, *address); }
+    VEC_EACH(address, &pointers) {
+        follow_pointer(walk, *address);
+    }
     if (function->reads_unknown_got && !walk->took_got) {
         take_whole_got(walk);
     }
@@ -235,7 +238,9 @@ static bool find_returning(Guest *guest) {
     for (uint32_t i = 0; i < guest->functions.count; i++) {
         Function *function = guest->functions.items[i];
         if (before[i] != function->may_return) {
-            VEC_EACH(caller, &function->callers) { changed = (*caller)->stale = true; }
+            VEC_EACH(caller, &function->callers) {
+                changed = (*caller)->stale = true;
+            }
         }
     }
     arena_free(&arena);
@@ -259,7 +264,9 @@ static bool tail_calls_reach(Function *from, const Function *to) {
         collect_tail_callees(&arena, found.items[i], &found);
     }
     bool reaches = to->queued;
-    VEC_EACH(function, &found) { (*function)->queued = false; }
+    VEC_EACH(function, &found) {
+        (*function)->queued = false;
+    }
     arena_free(&arena);
     return reaches;
 }
@@ -313,7 +320,9 @@ static bool update_catching(Guest *guest, Function *function) {
             }
         }
     }
-    VEC_EACH(block, &function->blocks) { function->catches |= block->resumes && block->step_count; }
+    VEC_EACH(block, &function->blocks) {
+        function->catches |= block->resumes && block->step_count;
+    }
     return kept != function->keeps_return_address;
 }
 

@@ -59,7 +59,9 @@ static void flow_out(Explorer *e, const Block *block, State *state, bool *pendin
             pending[index] |= flow_into(e, index, state);
         }
     }
-    VEC_EACH(succ, &block->succs) { pending[*succ] |= flow_into(e, *succ, state); }
+    VEC_EACH(succ, &block->succs) {
+        pending[*succ] |= flow_into(e, *succ, state);
+    }
 }
 
 static void track_values(Explorer *e) {
@@ -135,14 +137,16 @@ static void read_table(Explorer *e, const Site *site, Jump *jump) {
         table.count++;
     }
     uint64_t first = 0;
-    bool is_constant = guest_read_constant(guest, table.address, 4, &first) || range_has(guest->relocated, table.address);
+    bool is_constant =
+        guest_read_constant(guest, table.address, 4, &first) || range_has(guest->relocated, table.address);
     table.load_pc = is_constant && value.load ? e->tracker.loads.items[value.load - 1] : 0;
     jump->table = jump->targets.count ? table : (JumpTable){0};
 }
 
 static void add_labels_in(Explorer *e, const Site *site, Jump *jump, const U32Vec *sorted) {
     Range extent = guest_extent(e->plan.guest, site->step.pc);
-    for (uint32_t i = u32vec_lower_bound(sorted, extent.start); i < sorted->count && sorted->items[i] < extent.end; i++) {
+    for (uint32_t i = u32vec_lower_bound(sorted, extent.start); i < sorted->count && sorted->items[i] < extent.end;
+         i++) {
         if (is_label(e, site, sorted->items[i])) {
             VEC_PUSH(e->plan.arena, &jump->targets, sorted->items[i]);
         }
@@ -222,7 +226,9 @@ static bool same_jump(const Jump *a, const Jump *b) {
 
 // Gives up on knowing how the target is made, and keeps all that it was ever thought to be.
 static void widen(Explorer *e, Jump *jump, const Jump *old) {
-    VEC_EACH(target, &old->targets) { VEC_PUSH(e->plan.arena, &jump->targets, *target); }
+    VEC_EACH(target, &old->targets) {
+        VEC_PUSH(e->plan.arena, &jump->targets, *target);
+    }
     u32vec_sort_unique(&jump->targets);
     jump->table = (JumpTable){0};
     jump->callee = 0;
@@ -266,7 +272,9 @@ static void run_round(Explorer *e) {
         }
     }
     u32vec_sort_unique(&e->tracker.data);
-    VEC_EACH(site, &e->sites) { e->changed |= revise(e, site); }
+    VEC_EACH(site, &e->sites) {
+        e->changed |= revise(e, site);
+    }
 }
 
 static U32Vec copy_list(Arena *arena, U32Vec list) {
@@ -318,7 +326,8 @@ static void keep_findings(Explorer *e) {
 // A label whose address is made can be the target of a goto from a nested function, or of __builtin_longjmp.
 static void find_resumes(Explorer *e) {
     const U32Vec *labels = &e->plan.guest->code_labels;
-    for (uint32_t i = u32vec_lower_bound(labels, e->extent.start); i < labels->count && labels->items[i] < e->extent.end; i++) {
+    for (uint32_t i = u32vec_lower_bound(labels, e->extent.start);
+         i < labels->count && labels->items[i] < e->extent.end; i++) {
         VEC_PUSH(e->plan.arena, &e->plan.resumes, labels->items[i]);
     }
 }

@@ -6,7 +6,7 @@ enum { MAX_SLOTS = 96, MAX_STACK_WORDS = 32 };
 
 #define EACH_STEP(step, function)                                                                                      \
     VEC_EACH(block_, &(function)->blocks)                                                                              \
-    for (Step *step = block_->steps; step && step < block_->steps + block_->step_count; step++)
+        for (Step *step = block_->steps; step && step < block_->steps + block_->step_count; step++)
 
 static bool is_in_frame(const Step *step) { return step->role >= ROLE_FRAME && step->role <= ROLE_RESTORE; }
 
@@ -20,7 +20,8 @@ uint32_t function_slot(const Function *function, int32_t offset) {
 }
 
 const Slot *step_slot(const Function *function, const Step *step) {
-    bool is_variable = function->frame_escapes ? step->role == ROLE_SAVE || step->role == ROLE_RESTORE : is_in_frame(step);
+    bool is_variable =
+        function->frame_escapes ? step->role == ROLE_SAVE || step->role == ROLE_RESTORE : is_in_frame(step);
     uint32_t index = is_variable ? function_slot(function, step->number) : UINT32_MAX;
     return index == UINT32_MAX ? NULL : &function->slots.items[index];
 }
@@ -67,8 +68,8 @@ static void choose_slots(Guest *guest, Function *function) {
     EACH_STEP(step, function) {
         if (is_in_frame(step) && !function->frame_escapes) {
             add_slots_of(guest, function, step);
-            function->frame_escapes = function->slots.count > MAX_SLOTS ||
-                                      step->number >= ARGUMENT_HOME_SIZE + 4 * MAX_STACK_WORDS;
+            function->frame_escapes =
+                function->slots.count > MAX_SLOTS || step->number >= ARGUMENT_HOME_SIZE + 4 * MAX_STACK_WORDS;
         }
     }
     if (function->frame_escapes) {
@@ -129,7 +130,9 @@ static int32_t outgoing_limit(const Function *function) {
 
 static void choose_slots_to_store(Function *function) {
     bool passes_down = function->makes_syscall;
-    VEC_EACH(block, &function->blocks) { passes_down |= block->end == END_CALL && call_reads_stack(block); }
+    VEC_EACH(block, &function->blocks) {
+        passes_down |= block->end == END_CALL && call_reads_stack(block);
+    }
     int32_t limit = passes_down ? outgoing_limit(function) : INT32_MIN;
     VEC_EACH(slot, &function->slots) {
         slot->stored_too = slot->offset < limit || (function->reads_stack && slot->offset >= ARGUMENT_HOME_SIZE);
@@ -156,7 +159,11 @@ static void finish_slots(Guest *guest, Function *function) {
 }
 
 void guest_plan_frames(Guest *guest) {
-    VEC_EACH(function, &guest->functions) { choose_slots(guest, *function); }
+    VEC_EACH(function, &guest->functions) {
+        choose_slots(guest, *function);
+    }
     guest_propagate(guest, update_stack_arguments);
-    VEC_EACH(function, &guest->functions) { finish_slots(guest, *function); }
+    VEC_EACH(function, &guest->functions) {
+        finish_slots(guest, *function);
+    }
 }

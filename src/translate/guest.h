@@ -129,16 +129,16 @@ typedef struct {
     Arena *arena;
     ElfImage image;
     MipsDecoder decoder;
-    Range text;            // spans all code
-    VEC(Range) code;       // by address
-    VEC(Range) data;       // what may hold pointers to code, but for the global offset table
-    VEC(Range) constant;   // what never changes
+    Range text;          // spans all code
+    VEC(Range) code;     // by address
+    VEC(Range) data;     // what may hold pointers to code, but for the global offset table
+    VEC(Range) constant; // what never changes
     Range got;
-    Range relocated;       // constant but for a few of the C library's variables
-    bool has_symbols;      // for its functions
-    U32Vec starts;         // of functions, in order
-    U32Vec data_pointers;  // the code addresses found in data, in order
-    U32Vec code_labels;    // addresses inside functions that code makes, in order
+    Range relocated;           // constant but for a few of the C library's variables
+    bool has_symbols;          // for its functions
+    U32Vec starts;             // of functions, in order
+    U32Vec data_pointers;      // the code addresses found in data, in order
+    U32Vec code_labels;        // addresses inside functions that code makes, in order
     VEC(Function *) functions; // in the end only the reachable ones, by address
     IntMap function_at;
     RegSet indirect_results; // what is read after any indirect call

@@ -102,8 +102,8 @@ static bool sets_up_gp(const Guest *guest, Step step) {
 static void guess_starts(Guest *guest, Range code) {
     for (uint32_t pc = (code.start + 3) & ~3U; pc < code.end; pc += 4) {
         Step step = guest_step(guest, pc);
-        uint32_t start = step.op == MIPS_JAL      ? mips_jump_target(step.word, pc)
-                         : step.op == MIPS_BGEZAL ? mips_branch_target(step.word, pc)
+        uint32_t start = step.op == MIPS_JAL       ? mips_jump_target(step.word, pc)
+                         : step.op == MIPS_BGEZAL  ? mips_branch_target(step.word, pc)
                          : sets_up_gp(guest, step) ? pc
                                                    : 0;
         if (start != pc + 8 && guest_is_code(guest, start)) {
@@ -125,8 +125,12 @@ static void find_pointers(Guest *guest, Range data) {
 
 void guest_find_layout(Guest *guest) {
     mips_decoder_init(&guest->decoder);
-    VEC_EACH(section, &guest->image.sections) { classify_section(guest, section); }
-    VEC_EACH(segment, &guest->image.segments) { classify_segment(guest, segment); }
+    VEC_EACH(section, &guest->image.sections) {
+        classify_section(guest, section);
+    }
+    VEC_EACH(segment, &guest->image.segments) {
+        classify_segment(guest, segment);
+    }
     guest->text = guest->code.count ? guest->code.items[0] : (Range){0};
     VEC_EACH(range, &guest->code) {
         guest->text.start = range->start < guest->text.start ? range->start : guest->text.start;
@@ -137,6 +141,8 @@ void guest_find_layout(Guest *guest) {
         guess_starts(guest, guest->code.items[i]);
     }
     u32vec_sort_unique(&guest->starts);
-    VEC_EACH(range, &guest->data) { find_pointers(guest, *range); }
+    VEC_EACH(range, &guest->data) {
+        find_pointers(guest, *range);
+    }
     u32vec_sort_unique(&guest->data_pointers);
 }

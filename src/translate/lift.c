@@ -55,7 +55,8 @@ static void latch_transfer(Lifter *l, const Step *step) {
 static void check_stack(Lifter *l, const Step *step) {
     bool lowers = step->op == MIPS_SUBU || step->op == MIPS_SUB || step->op == MIPS_ADDU
                       ? mips_rd(step->word) == MIPS_REG_SP && mips_rs(step->word) == MIPS_REG_SP
-                      : (step->op == MIPS_ADDIU || step->op == MIPS_ADDI) && mips_rt(step->word) == MIPS_REG_SP && mips_simm(step->word) < 0;
+                      : (step->op == MIPS_ADDIU || step->op == MIPS_ADDI) && mips_rt(step->word) == MIPS_REG_SP &&
+                            mips_simm(step->word) < 0;
     if (lowers && l->function->needs_stack) {
         IrValue limit = ir_get(&l->b, &runtime.stack_limit);
         IrValue room = ir_binary(&l->b, IR_SUB, read_reg(l, MIPS_REG_SP), limit);
@@ -79,7 +80,8 @@ static void lift_fatal(Lifter *l, const Step *step) {
 static void lift_step(Lifter *l, const Step *step) {
     const ElfLine *line = l->lines->rows.count ? elf_lines_find(l->lines, step->pc) : NULL;
     l->b.position = line ? (uint32_t)(line - l->lines->rows.items) + 1 : 0;
-    bool has_no_effect = step->op == MIPS_SYNC || step->op == MIPS_SYNCI || step->op == MIPS_PREF || step->op == MIPS_PREFX;
+    bool has_no_effect =
+        step->op == MIPS_SYNC || step->op == MIPS_SYNCI || step->op == MIPS_PREF || step->op == MIPS_PREFX;
     if (step->role == ROLE_SKIPPED || has_no_effect || (step->word == 0 && step->op == MIPS_SLL)) {
         return;
     }
@@ -183,7 +185,9 @@ static void lift_blocks(Lifter *l) {
     VEC_EACH(block, &function->blocks) {
         ir_block_new(l->b.fn);
         preds[block - function->blocks.items] += 2 * block->resumes;
-        VEC_EACH(succ, &block->succs) { preds[*succ]++; }
+        VEC_EACH(succ, &block->succs) {
+            preds[*succ]++;
+        }
     }
     l->handler = function->catches ? ir_block_new(l->b.fn) : 0;
     ir_jump(&l->b, lifted_block(0));

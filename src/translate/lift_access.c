@@ -18,7 +18,8 @@ static Access describe(Lifter *l, const Step *step) {
                      widths[step->op], mips_access_width(step->op) == 8 ? IR_I64 : IR_I32, mips_rt(word)};
     if (step->op >= MIPS_LWXC1) {
         access.base = ir_binary(&l->b, IR_ADD, access.base, read_reg(l, mips_rt(word)));
-        access.base = ir_immediate(&l->b, IR_AND, access.base, step->op == MIPS_LUXC1 || step->op == MIPS_SUXC1 ? -8 : -1);
+        access.base =
+            ir_immediate(&l->b, IR_AND, access.base, step->op == MIPS_LUXC1 || step->op == MIPS_SUXC1 ? -8 : -1);
         access.offset = 0;
         access.reg = mips_flags(step->op) & MIPS_IS_LOAD ? mips_fd(word) : mips_fs(word);
     }
@@ -26,7 +27,9 @@ static Access describe(Lifter *l, const Step *step) {
     return access;
 }
 
-static uint32_t slot_variable(const Lifter *l, int32_t offset) { return VAR_SLOTS + function_slot(l->function, offset); }
+static uint32_t slot_variable(const Lifter *l, int32_t offset) {
+    return VAR_SLOTS + function_slot(l->function, offset);
+}
 
 // Where in its slot a byte or halfword lies.
 static int shift_in_slot(const Lifter *l, const Step *step) {
@@ -112,8 +115,13 @@ static IrValue load(Lifter *l, const Step *step, Access access) {
         return read_slot(l, step, access);
     }
     bool is_valid = (step->role >= ROLE_FRAME && step->role <= ROLE_RESTORE) || note_table_index(l, step, access);
-    return ir_emit(&l->b, (IrInst){.op = IR_LOAD, .type = access.type, .variant = access.width, .place = is_valid ? IR_VALID : IR_ANYWHERE,
-                                   .arg_count = 1, .args = &access.base, .number = access.offset});
+    return ir_emit(&l->b, (IrInst){.op = IR_LOAD,
+                                   .type = access.type,
+                                   .variant = access.width,
+                                   .place = is_valid ? IR_VALID : IR_ANYWHERE,
+                                   .arg_count = 1,
+                                   .args = &access.base,
+                                   .number = access.offset});
 }
 
 static void store(Lifter *l, const Step *step, Access access) {

@@ -7,9 +7,12 @@ static const struct {
     unsigned reg;
     const IrSymbol *cell;
 } result_cells[] = {{MIPS_REG_V1, &runtime.v1}, {REG_DOUBLE(0), &runtime.f0}, {REG_DOUBLE(2), &runtime.f2}},
-  argument_cells[] = {{REG_DOUBLE(12), &runtime.f12}, {REG_DOUBLE(14), &runtime.f14}, {REG_STATIC_CHAIN, &runtime.static_chain}};
+  argument_cells[] = {
+      {REG_DOUBLE(12), &runtime.f12}, {REG_DOUBLE(14), &runtime.f14}, {REG_STATIC_CHAIN, &runtime.static_chain}};
 
-static bool has_any_word(RegSet set, unsigned reg) { return regs_has(set, reg) || (reg >= REG_FP_WORDS && regs_has(set, reg + 1)); }
+static bool has_any_word(RegSet set, unsigned reg) {
+    return regs_has(set, reg) || (reg >= REG_FP_WORDS && regs_has(set, reg + 1));
+}
 
 static void set_cell(Lifter *l, const IrSymbol *cell, unsigned reg) {
     IrValue value = read_as(l, reg, cell->results.items[0]);
@@ -29,7 +32,9 @@ void lift_cell_arguments(Lifter *l, RegSet written, RegSet live) {
 
 static IrValue load_argument(Lifter *l, int32_t offset) {
     IrValue sp = read_reg(l, MIPS_REG_SP);
-    return ir_emit(&l->b, (IrInst){.op = IR_LOAD, .type = IR_I32, .place = IR_VALID, .arg_count = 1, .args = &sp, .number = offset});
+    return ir_emit(
+        &l->b,
+        (IrInst){.op = IR_LOAD, .type = IR_I32, .place = IR_VALID, .arg_count = 1, .args = &sp, .number = offset});
 }
 
 static void set_known_registers(Lifter *l) {
@@ -43,13 +48,16 @@ void lift_entry(Lifter *l) {
     const Function *function = l->function;
     uint32_t index = 0;
     set_known_registers(l);
-    SIGNATURE_EACH(reg, function->params) { write_as(l, reg, ir_param(&l->b, index++)); }
+    SIGNATURE_EACH(reg, function->params) {
+        write_as(l, reg, ir_param(&l->b, index++));
+    }
     l->entry_sp = read_reg(l, MIPS_REG_SP);
     for (uint32_t i = 0; i < function->slots.count && !function->frame_escapes; i++) {
         int32_t offset = function->slots.items[i].offset;
         if (offset >= ARGUMENT_HOME_SIZE) {
             uint32_t word = (uint32_t)(offset - ARGUMENT_HOME_SIZE) / 4;
-            write_reg(l, VAR_SLOTS + i, function->reads_stack ? load_argument(l, offset) : ir_param(&l->b, index + word));
+            write_reg(l, VAR_SLOTS + i,
+                      function->reads_stack ? load_argument(l, offset) : ir_param(&l->b, index + word));
         }
     }
     lift_cell_arguments(l, function->params, function->params);
@@ -79,14 +87,18 @@ static IrValue stack_argument(Lifter *l, uint32_t word) {
 
 // What a callee may have changed without giving it back has no value, and mustn't keep an old one alive.
 static void forget(Lifter *l, RegSet regs) {
-    SIGNATURE_EACH(reg, regs) { write_as(l, reg, ir_undef(l->b.fn, signature_type(regs, reg))); }
+    SIGNATURE_EACH(reg, regs) {
+        write_as(l, reg, ir_undef(l->b.fn, signature_type(regs, reg)));
+    }
 }
 
 static void call_directly(Lifter *l, const Function *callee, RegSet live) {
     const IrSymbol *symbol = callee->intrinsic ? callee->intrinsic : &callee->symbol;
     IrValue *args = ARENA_ARRAY(l->b.fn->arena, IrValue, symbol->params.count);
     uint32_t count = 0;
-    SIGNATURE_EACH(reg, callee->params) { args[count++] = read_as(l, reg, signature_type(callee->params, reg)); }
+    SIGNATURE_EACH(reg, callee->params) {
+        args[count++] = read_as(l, reg, signature_type(callee->params, reg));
+    }
     for (uint32_t word = 0; word < callee->stack_words; word++) {
         args[count++] = stack_argument(l, word);
     }
@@ -96,7 +108,9 @@ static void call_directly(Lifter *l, const Function *callee, RegSet live) {
     for (count = 0; count < symbol->results.count; count++) {
         results[count] = ir_result(&l->b, call, count);
     }
-    SIGNATURE_EACH(reg, callee->results) { write_as(l, reg, *results++); }
+    SIGNATURE_EACH(reg, callee->results) {
+        write_as(l, reg, *results++);
+    }
 }
 
 static void take_indirect_results(Lifter *l, IrValue v0, RegSet live) {
@@ -146,7 +160,9 @@ void lift_return(Lifter *l) {
     RegSet results = l->function->results;
     IrValue *values = ARENA_ARRAY(l->b.fn->arena, IrValue, l->b.fn->symbol.results.count);
     uint32_t count = 0;
-    SIGNATURE_EACH(reg, results) { values[count++] = read_as(l, reg, signature_type(results, reg)); }
+    SIGNATURE_EACH(reg, results) {
+        values[count++] = read_as(l, reg, signature_type(results, reg));
+    }
     ir_return(&l->b, values);
 }
 

@@ -6,7 +6,14 @@ enum { FORMAT_S = 16, FORMAT_D, FORMAT_W = 20, FORMAT_L };
 // The implementation register: single, double, word and long formats, in 64-bit registers.
 enum { FIR_VALUE = 0x739300 };
 // The condition codes are variables of their own; the cell holds the rest of the control register.
-enum { FCSR_CC0 = 23, FCSR_CC1 = 25, FCSR_STORED = 0x0103ffff, FCSR_FLAGS = 0x3f07c, FCSR_MODES = 0xf83, FCSR_FLUSH = 24 };
+enum {
+    FCSR_CC0 = 23,
+    FCSR_CC1 = 25,
+    FCSR_STORED = 0x0103ffff,
+    FCSR_FLAGS = 0x3f07c,
+    FCSR_MODES = 0xf83,
+    FCSR_FLUSH = 24
+};
 
 static unsigned word_of(const Lifter *l, unsigned n) { return reg_fp_word(n, l->guest->image.fr1); }
 
@@ -108,10 +115,15 @@ static IrValue lift_comparison(Lifter *l, const Step *step) {
     case MIPS_COND_EQUAL: return ir_compare(b, IR_EQ, x, y);
     case MIPS_COND_LESS: return ir_compare(b, IR_LT, x, y);
     case MIPS_COND_LESS | MIPS_COND_EQUAL: return ir_compare(b, IR_LE, x, y);
-    case MIPS_COND_UNORDERED: first = ir_compare(b, IR_NE, x, x); return x == y ? first : either(b, first, ir_compare(b, IR_NE, y, y));
+    case MIPS_COND_UNORDERED:
+        first = ir_compare(b, IR_NE, x, x);
+        return x == y ? first : either(b, first, ir_compare(b, IR_NE, y, y));
     case MIPS_COND_UNORDERED | MIPS_COND_LESS: return ir_immediate(b, IR_XOR, ir_compare(b, IR_GE, x, y), 1);
-    case MIPS_COND_UNORDERED | MIPS_COND_LESS | MIPS_COND_EQUAL: return ir_immediate(b, IR_XOR, ir_compare(b, IR_GT, x, y), 1);
-    case MIPS_COND_UNORDERED | MIPS_COND_EQUAL: first = ir_compare(b, IR_LT, x, y); return ir_immediate(b, IR_XOR, either(b, first, ir_compare(b, IR_GT, x, y)), 1);
+    case MIPS_COND_UNORDERED | MIPS_COND_LESS | MIPS_COND_EQUAL:
+        return ir_immediate(b, IR_XOR, ir_compare(b, IR_GT, x, y), 1);
+    case MIPS_COND_UNORDERED | MIPS_COND_EQUAL:
+        first = ir_compare(b, IR_LT, x, y);
+        return ir_immediate(b, IR_XOR, either(b, first, ir_compare(b, IR_GT, x, y)), 1);
     default: return ir_i32(b, 0);
     }
 }

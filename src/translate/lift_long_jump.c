@@ -3,12 +3,16 @@
 #include "ir/cfg.h"
 #include "translate/lifter.h"
 
-static RegSet carried_registers(void) { return regs_or(regs_or(REGS_CALLEE_SAVED, REGS_ARGUMENTS), (RegSet){REGS_RESULTS.low, 0}); }
+static RegSet carried_registers(void) {
+    return regs_or(regs_or(REGS_CALLEE_SAVED, REGS_ARGUMENTS), (RegSet){REGS_RESULTS.low, 0});
+}
 
 void lift_long_jump(Lifter *l, IrValue target) {
     IrBuilder *b = &l->b;
     RegSet written = REGS_NONE;
-    VEC_EACH(block, &l->function->blocks) { regs_add(&written, block->writes); }
+    VEC_EACH(block, &l->function->blocks) {
+        regs_add(&written, block->writes);
+    }
     SIGNATURE_EACH(reg, regs_and(written, carried_registers())) {
         IrValue value = reg < REG_FP_WORDS ? ir_unary(b, IR_ZEXT, IR_I64, read_reg(l, reg)) : read_as(l, reg, IR_I64);
         ir_call(b, &runtime.keep, (IrValue[]){ir_i32(b, reg), value});

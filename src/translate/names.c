@@ -23,7 +23,8 @@ static char *identifier(Arena *arena, const Function *function) {
     if (length == 0) {
         return arena_printf(arena, "at_%x", function->address);
     }
-    char *name = arena_printf(arena, "%s%.*s", is_digit(text[0]) ? "_" : "", length < MAX_NAME ? (int)length : MAX_NAME, text);
+    char *name =
+        arena_printf(arena, "%s%.*s", is_digit(text[0]) ? "_" : "", length < MAX_NAME ? (int)length : MAX_NAME, text);
     for (char *c = name; *c; c++) {
         *c = is_name_character(*c) ? *c : '_';
     }

@@ -12,7 +12,7 @@ unsigned regs_next(RegSet set, unsigned from) {
     return rest ? from + (unsigned)__builtin_ctzll(rest) : REG_COUNT;
 }
 
-static uint64_t bit_if(MipsFlags flags, MipsFlags flag, unsigned reg) { return (uint64_t)!!(flags & flag) << reg; }
+static uint64_t bit_if(MipsFlags flags, MipsFlags flag, unsigned reg) { return (uint64_t) !!(flags & flag) << reg; }
 
 // The flag for a double is the one after `word_flag`.
 static uint64_t fp_words(MipsFlags flags, MipsFlags word_flag, unsigned n, bool fr1) {
@@ -51,7 +51,7 @@ RegSet instruction_writes(MipsOp op, uint32_t word, bool fr1) {
                  fp_words(flags, MIPS_WRITES_FT_WORD, mips_ft(word), fr1) |
                  fp_words(flags, MIPS_WRITES_FD_WORD, mips_fd(word), fr1);
     }
-    set.low |= (uint64_t)!!(set.fp & REG_BITS(2 * 12, 2)) << REG_F12_CELL;
-    set.low |= (uint64_t)!!(set.fp & REG_BITS(2 * 14, 2)) << REG_F14_CELL;
+    set.low |= (uint64_t) !!(set.fp & REG_BITS(2 * 12, 2)) << REG_F12_CELL;
+    set.low |= (uint64_t) !!(set.fp & REG_BITS(2 * 14, 2)) << REG_F14_CELL;
     return set;
 }

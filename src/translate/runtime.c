@@ -2,13 +2,20 @@
 
 #include <string.h>
 
-#define TYPES(...) {(const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__})}
-#define NOTHING {NULL, 0}
-#define CELL(name, type) {NULL, name, IR_LINK_CONTEXT, 0, NOTHING, TYPES(type)}
-#define ROUTINE(name, effects, params, results) {NULL, name, IR_LINK_CONTEXT, effects, params, results}
-#define MATH(owner, name, result) {owner, name, IR_LINK_HELPER, 0, TYPES(IR_F64), TYPES(result)}
-#define INTRINSIC(name, effects, count) {"ferry/runtime/Intrinsics", name, IR_LINK_FUNCTION, effects, INTS(count), INTS(1)}
-#define INTS(count) {ints, count}
+#define TYPES(...)                                                                                                     \
+    { (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}) }
+#define NOTHING                                                                                                        \
+    { NULL, 0 }
+#define CELL(name, type)                                                                                               \
+    { NULL, name, IR_LINK_CONTEXT, 0, NOTHING, TYPES(type) }
+#define ROUTINE(name, effects, params, results)                                                                        \
+    { NULL, name, IR_LINK_CONTEXT, effects, params, results }
+#define MATH(owner, name, result)                                                                                      \
+    { owner, name, IR_LINK_HELPER, 0, TYPES(IR_F64), TYPES(result) }
+#define INTRINSIC(name, effects, count)                                                                                \
+    { "ferry/runtime/Intrinsics", name, IR_LINK_FUNCTION, effects, INTS(count), INTS(1) }
+#define INTS(count)                                                                                                    \
+    { ints, count }
 
 static const uint8_t ints[] = {IR_I32, IR_I32, IR_I32, IR_I32, IR_I32, IR_I32};
 
@@ -44,9 +51,12 @@ const Runtime runtime = {
 
 // The C standard reserves these names, so a function that has one has its meaning.
 static const IrSymbol intrinsics[] = {
-    INTRINSIC("memcpy", IR_READS | IR_WRITES, 3), INTRINSIC("memmove", IR_READS | IR_WRITES, 3),
-    INTRINSIC("memset", IR_WRITES, 3),            INTRINSIC("memcmp", IR_READS, 3),
-    INTRINSIC("strlen", IR_READS, 1),             INTRINSIC("strcmp", IR_READS, 2),
+    INTRINSIC("memcpy", IR_READS | IR_WRITES, 3),
+    INTRINSIC("memmove", IR_READS | IR_WRITES, 3),
+    INTRINSIC("memset", IR_WRITES, 3),
+    INTRINSIC("memcmp", IR_READS, 3),
+    INTRINSIC("strlen", IR_READS, 1),
+    INTRINSIC("strcmp", IR_READS, 2),
 };
 
 const IrSymbol *runtime_intrinsic(const char *name) {

@@ -56,13 +56,16 @@ static void summarize_blocks(const Guest *guest, Function *function) {
         for (uint32_t i = 0; i < block->step_count; i++) {
             const Step *step = &block->steps[i];
             RegSet reads = step_reads(guest, function, block, step);
-            regs_add(&block->reads, regs_without(step->op == MIPS_SYSCALL ? regs_or(reads, REGS_ARGUMENTS) : reads, block->writes));
+            regs_add(&block->reads,
+                     regs_without(step->op == MIPS_SYSCALL ? regs_or(reads, REGS_ARGUMENTS) : reads, block->writes));
             regs_add(&block->writes, regs_without(step_writes(guest, step), regs_of(MIPS_REG_SP)));
         }
     }
 }
 
-static RegSet call_clobbers(const Block *block) { return block->callee ? block->callee->clobbers : regs_caller_saved(); }
+static RegSet call_clobbers(const Block *block) {
+    return block->callee ? block->callee->clobbers : regs_caller_saved();
+}
 
 static bool update_clobbers(Guest *guest, Function *function) {
     RegSet clobbers = function->intrinsic ? regs_of(MIPS_REG_V0) : function->unrestored;
@@ -85,7 +88,8 @@ static bool update_clobbers(Guest *guest, Function *function) {
     bool changed = moves != function->moves_memory;
     function->moves_memory = moves;
     clobbers = guest->image.gp ? regs_without(clobbers, regs_of(MIPS_REG_GP)) : clobbers;
-    return regs_add(&function->clobbers, function->catches ? regs_or(clobbers, regs_caller_saved()) : clobbers) || changed;
+    return regs_add(&function->clobbers, function->catches ? regs_or(clobbers, regs_caller_saved()) : clobbers) ||
+           changed;
 }
 
 // Compiled code gives results only in the registers that the convention names. Elsewhere a register counts as a
@@ -98,7 +102,8 @@ static RegSet demand_of(const Function *callee, Liveness after) {
 static bool add_demand(Guest *guest, const Block *block, Liveness after) {
     Function *callee = block->callee;
     if (!callee) {
-        return regs_add(&guest->indirect_results, regs_and(regs_or(regs_or(after.read, after.passed), after.returned), REGS_RESULTS));
+        return regs_add(&guest->indirect_results,
+                        regs_and(regs_or(regs_or(after.read, after.passed), after.returned), REGS_RESULTS));
     }
     bool grew = regs_add(&callee->demanded, regs_and(demand_of(callee, after), callee->clobbers));
     callee->stale |= grew;
@@ -115,18 +120,22 @@ static RegSet call_arguments(const Block *block) {
 }
 
 static Liveness liveness_without(Liveness live, RegSet killed) {
-    return (Liveness){regs_without(live.read, killed), regs_without(live.passed, killed), regs_without(live.returned, killed)};
+    return (Liveness){regs_without(live.read, killed), regs_without(live.passed, killed),
+                      regs_without(live.returned, killed)};
 }
 
 static bool liveness_add(Liveness *into, Liveness more) {
-    int grown = regs_add(&into->read, more.read) + regs_add(&into->passed, more.passed) + regs_add(&into->returned, more.returned);
+    int grown = regs_add(&into->read, more.read) + regs_add(&into->passed, more.passed) +
+                regs_add(&into->returned, more.returned);
     return grown > 0;
 }
 
 static Liveness live_at_end(Guest *guest, const Function *function, const Block *block, bool *demand_grew) {
     Liveness live = {0};
     Liveness inside = {0};
-    VEC_EACH(succ, &block->succs) { liveness_add(&inside, function->blocks.items[*succ].live_in); }
+    VEC_EACH(succ, &block->succs) {
+        liveness_add(&inside, function->blocks.items[*succ].live_in);
+    }
     if (block->end == END_RETURN || block->end == END_TAIL_CALL) {
         live.returned = function->results;
     } else if (block->end == END_CALL) {
@@ -220,14 +229,18 @@ static bool update_signature(Guest *guest, Function *function) {
     function->stale = false;
     bool again = find_liveness(guest, function);
     if (regs_add(&function->params, wanted_params(guest, function))) {
-        VEC_EACH(caller, &function->callers) { again = (*caller)->stale = true; }
+        VEC_EACH(caller, &function->callers) {
+            again = (*caller)->stale = true;
+        }
     }
     return again;
 }
 
 static IrTypes types_of(Arena *arena, RegSet set, uint32_t extra_words) {
     VEC(uint8_t) types = {0};
-    SIGNATURE_EACH(reg, set) { VEC_PUSH(arena, &types, signature_type(set, reg)); }
+    SIGNATURE_EACH(reg, set) {
+        VEC_PUSH(arena, &types, signature_type(set, reg));
+    }
     for (uint32_t i = 0; i < extra_words; i++) {
         VEC_PUSH(arena, &types, IR_I32);
     }
@@ -242,7 +255,9 @@ void guest_find_signatures(Guest *guest) {
     guest_propagate(guest, update_clobbers);
     for (bool again = true; again;) {
         again = false;
-        VEC_EACH(function, &guest->functions) { again |= update_signature(guest, *function); }
+        VEC_EACH(function, &guest->functions) {
+            again |= update_signature(guest, *function);
+        }
     }
     VEC_EACH(entry, &guest->functions) {
         Function *function = *entry;

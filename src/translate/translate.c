@@ -62,7 +62,9 @@ static void place_functions(Translator *t) {
     VEC_EACH(entry, &t->guest.functions) {
         Function *function = *entry;
         uint32_t size = 0;
-        VEC_EACH(block, &function->blocks) { size += block->step_count + 1; }
+        VEC_EACH(block, &function->blocks) {
+            size += block->step_count + 1;
+        }
         if (size > room || !owner) {
             owner = module_new_code_class(t->module);
             room = getenv("CLS") ? (uint32_t)atoi(getenv("CLS")) : INSTRUCTIONS_PER_CLASS;
@@ -162,7 +164,8 @@ static void write_classes(Translator *t, const ProgramLayout *layout) {
     add_data(t);
     module_finish(t->module, layout);
     if (t->line_tables.size) {
-        jar_writer_add(t->jar, arena_printf(guest->arena, "%s.lines", t->target.main_class), writer_bytes(&t->line_tables), JAR_DEFLATED);
+        jar_writer_add(t->jar, arena_printf(guest->arena, "%s.lines", t->target.main_class),
+                       writer_bytes(&t->line_tables), JAR_DEFLATED);
     }
 }
 
@@ -171,7 +174,9 @@ static bool translate_image(Translator *t) {
     Guest *guest = &t->guest;
     guest_find_layout(guest);
     ProgramLayout layout = layout_of(guest);
-    t->jar = check_layout(t, &layout) ? jar_writer_new(options->output, options->class_name ? options->class_name : "Main", t->error) : NULL;
+    t->jar = check_layout(t, &layout)
+                 ? jar_writer_new(options->output, options->class_name ? options->class_name : "Main", t->error)
+                 : NULL;
     if (!t->jar) {
         return false;
     }

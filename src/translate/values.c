@@ -70,7 +70,9 @@ static Value bitwise_or(Value x, Value y) {
     if (x.kind == VALUE_CONSTANT && y.kind == VALUE_CONSTANT) {
         return (Value){VALUE_CONSTANT, x.guessed || y.guessed, 0, x.number | y.number};
     }
-    return value_is(y, VALUE_CONSTANT, 0) && !y.guessed ? x : value_is(x, VALUE_CONSTANT, 0) && !x.guessed ? y : UNKNOWN;
+    return value_is(y, VALUE_CONSTANT, 0) && !y.guessed   ? x
+           : value_is(x, VALUE_CONSTANT, 0) && !x.guessed ? y
+                                                          : UNKNOWN;
 }
 
 static uint16_t load_number(Tracker *tracker, uint32_t pc) {
@@ -102,7 +104,8 @@ static Value load_word(Tracker *tracker, const State *state, Step *step, Value a
     if (address.kind == VALUE_INDEXED && may_be_jump_table(tracker->guest, address.number)) {
         return (Value){VALUE_ELEMENT, address.guessed, load_number(tracker, step->pc), address.number};
     }
-    tracker->reads_unknown_got |= tracker->settled && mips_rs(step->word) == MIPS_REG_GP && address.kind != VALUE_CONSTANT;
+    tracker->reads_unknown_got |=
+        tracker->settled && mips_rs(step->word) == MIPS_REG_GP && address.kind != VALUE_CONSTANT;
     return UNKNOWN;
 }
 

@@ -83,14 +83,10 @@ static Bytes pick_region(Tool *tool, const ClassFile *file, Bytes bytes) {
 
 static uint8_t mutate_byte(Tool *tool, uint8_t byte) {
     switch (random_below(tool, 4)) {
-    case 0:
-        return byte ^ 1 << random_below(tool, 8);
-    case 1:
-        return (uint8_t)(byte + random_below(tool, 9) - 4);
-    case 2:
-        return (uint8_t)random_below(tool, 10);
-    default:
-        return (uint8_t)random_below(tool, JVM_OP_COUNT + 1);
+    case 0: return byte ^ 1 << random_below(tool, 8);
+    case 1: return (uint8_t)(byte + random_below(tool, 9) - 4);
+    case 2: return (uint8_t)random_below(tool, 10);
+    default: return (uint8_t)random_below(tool, JVM_OP_COUNT + 1);
     }
 }
 

@@ -14,20 +14,13 @@ SEPARATE static int recurse(int depth) {
 
 SEPARATE static int go_wrong(char how) {
     switch (how) {
-    case 'n':
-        return *(volatile int *)zero; // null
-    case 'w':
-        return *(volatile int *)(zero - 4096) = 1; // wild
-    case 'd':
-        return 100 / zero; // divide
-    case 'a':
-        abort(); // abort
-    case 'j':
-        return ((int (*)(void))x86_code)() + 1; // jump
-    case 'c':
-        return ((int (*)(void))zero)() + 1; // call
-    default:
-        return recurse(how == 'f' ? 100000 : -1);
+    case 'n': return *(volatile int *)zero;              // null
+    case 'w': return *(volatile int *)(zero - 4096) = 1; // wild
+    case 'd': return 100 / zero;                         // divide
+    case 'a': abort();                                   // abort
+    case 'j': return ((int (*)(void))x86_code)() + 1;    // jump
+    case 'c': return ((int (*)(void))zero)() + 1;        // call
+    default: return recurse(how == 'f' ? 100000 : -1);
     }
 }
 
