@@ -6,7 +6,9 @@
 
 void reopen_block(IrFunction *fn, IrBlockId id) {
     IrBlock *block = ir_block(fn, id);
-    VEC_EACH(succ, &block->succs) { ir_remove_pred(fn, *succ, id); }
+    VEC_EACH(succ, &block->succs) {
+        ir_remove_pred(fn, *succ, id);
+    }
     block->succs.count = 0;
     block->insts.count--;
 }
@@ -54,7 +56,9 @@ bool group_cases(const Survey *survey, const uint32_t *subtree_sizes, IrBlockId 
     U32Vec succs = ir_block(fn, id)->succs;
     const IrCases *old = ir_terminator(fn, id)->cases;
     IrCases cases = {0};
-    VEC_EACH(entry, old) { VEC_PUSH(survey->arena, &cases, (IrCase){entry->key, succs.items[entry->successor]}); }
+    VEC_EACH(entry, old) {
+        VEC_PUSH(survey->arena, &cases, (IrCase){entry->key, succs.items[entry->successor]});
+    }
     bool *is_seen = ARENA_ARRAY(survey->arena, bool, succs.count);
     bool any = false;
     for (uint32_t i = 0; i < old->count;) {
@@ -63,7 +67,8 @@ bool group_cases(const Survey *survey, const uint32_t *subtree_sizes, IrBlockId 
         for (uint32_t size = 0; i < old->count; i++) {
             uint32_t successor = old->items[i].successor;
             IrBlockId target = succs.items[successor];
-            if (is_seen[successor] || ir_block(fn, target)->preds.count > 1 || !can_move(survey, subtree_sizes, target, limit)) {
+            if (is_seen[successor] || ir_block(fn, target)->preds.count > 1 ||
+                !can_move(survey, subtree_sizes, target, limit)) {
                 continue;
             }
             size += subtree_sizes[target];
@@ -114,7 +119,9 @@ static uint32_t *assign_carriers(const Group *group, IrBlockId member) {
         if (next[type] == phis->count) {
             IrValue undefined = ir_undef(fn, type);
             IrValue carrier = ir_phi_new(fn, group->gate, type);
-            IR_EACH_ARG(arg, ir_inst(fn, carrier)) { *arg = undefined; }
+            IR_EACH_ARG(arg, ir_inst(fn, carrier)) {
+                *arg = undefined;
+            }
         }
         carriers[i] = next[type]++;
     }
@@ -133,7 +140,8 @@ static void lead_through_gate(const Group *group, IrBlockId pred, uint32_t which
     uint32_t count = ir_block(fn, member)->phis.count;
     IrValue *values = ARENA_ARRAY(group->survey->arena, IrValue, count);
     for (uint32_t i = 0; i < count; i++) {
-        values[i] = ir_inst(fn, ir_block(fn, member)->phis.items[i])->args[ir_edge_index(&ir_block(fn, member)->preds, edge)];
+        values[i] =
+            ir_inst(fn, ir_block(fn, member)->phis.items[i])->args[ir_edge_index(&ir_block(fn, member)->preds, edge)];
     }
     ir_redirect_edge(fn, edge, member, group->gate);
     set_last_argument(fn, group->gate, 0, ir_const(fn, IR_I32, which));

@@ -212,7 +212,7 @@ uint32_t method_write(const BytecodeTarget *target, ClassWriter *writer, LineTab
         write_block(&m, order->items[i], i + 1 < order->count ? order->items[i + 1] : IR_NO_BLOCK);
     }
     uint32_t size = code_size(m.code);
-    size = code_finish(m.code) ? size : 0;
+    size = size < HUGE_METHOD && code_finish(m.code) ? size : 0;
     arena_free(&arena);
     return size;
 }

@@ -29,7 +29,7 @@ typedef struct {
     bool *is_hot;         // by block
 } Method;
 
-// A virtual method has an unused `this` before the context. Returns its size, or 0 if the JVM can't hold it.
+// A virtual method has an unused `this` before the context. Returns its size, or 0 if it is huge and left out.
 uint32_t method_write(const BytecodeTarget *target, ClassWriter *writer, LineTable *lines, const IrFunction *fn,
                       bool is_virtual);
 // Makes the instructions that follow belong to a position.

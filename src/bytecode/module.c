@@ -1,7 +1,7 @@
 // Takes each function through the passes for the JVM, and into its class.
+#include "bytecode/flatten.h"
 #include "bytecode/lower.h"
 #include "bytecode/module_state.h"
-#include "bytecode/split.h"
 
 #include <string.h>
 
@@ -45,7 +45,7 @@ void class_close(Module *module, OpenClass *open) {
 void module_write_method(Module *module, OpenClass *open, IrFunction *fn, bool is_virtual) {
     ir_run_passes(fn, after_splitting, COUNT_OF(after_splitting), &module->target->passes);
     if (!method_write(module->target, open->writer, &open->lines, fn, is_virtual)) {
-        error_set(module->error, "the function %s is too tangled to split into JVM methods", fn->symbol.name);
+        error_set(module->error, "the function %s is too big for a JVM method", fn->symbol.name);
     }
 }
 
@@ -54,6 +54,7 @@ typedef struct {
     const IrFunction *whole;
     uint32_t count;
     OpenClass *home; // of the latest part
+    bool stays_home; // since a part that was named there is yet to be written
 } Parts;
 
 static bool has_room(const OpenClass *open) {
@@ -63,8 +64,10 @@ static bool has_room(const OpenClass *open) {
 static void name_part(void *context, IrSymbol *part) {
     Parts *parts = context;
     Module *module = parts->module;
-    parts->home = has_room(&module->code) ? &module->code : &module->overflow;
-    if (!has_room(parts->home)) {
+    if (!parts->stays_home) {
+        parts->home = has_room(&module->code) ? &module->code : &module->overflow;
+    }
+    if (!parts->stays_home && !has_room(parts->home)) {
         class_close(module, parts->home);
         class_open(parts->home, module_new_code_class(module), "java/lang/Object", 0);
     }
@@ -72,11 +75,32 @@ static void name_part(void *context, IrSymbol *part) {
     part->name = arena_printf(parts->whole->arena, "%s$p%u", parts->whole->symbol.name, parts->count++);
 }
 
+static void take_flat_part(void *context, IrFunction *part) {
+    Parts *parts = context;
+    ir_after_pass(part, "flatten", &parts->module->target->passes);
+    module_write_method(parts->module, parts->home, part, false);
+}
+
+// Sizes are guesses until a method is written, so one that comes out huge is thrown away and flattened. One that is
+// sure to is not tried, since that takes quadratic time.
+static void write_or_flatten(Parts *parts, OpenClass *open, IrFunction *fn) {
+    const BytecodeTarget *target = parts->module->target;
+    bool may_fit = estimate_total_size(fn) < 2 * HUGE_METHOD;
+    ir_run_passes(fn, after_splitting, COUNT_OF(after_splitting), &target->passes);
+    if (!may_fit || !method_write(target, open->writer, &open->lines, fn, false)) {
+        parts->stays_home = fn != parts->whole;
+        flatten_function(fn, target->method_limit, &(PartSink){name_part, take_flat_part, parts});
+        parts->stays_home = false;
+        ir_after_pass(fn, "flatten", &target->passes);
+        module_write_method(parts->module, open, fn, false);
+    }
+}
+
 static void take_part(void *context, IrFunction *part) {
     Parts *parts = context;
     ir_simplify(part);
     ir_after_pass(part, "split", &parts->module->target->passes);
-    module_write_method(parts->module, parts->home, part, false);
+    write_or_flatten(parts, parts->home, part);
 }
 
 void module_add_function(Module *module, IrFunction *fn) {
@@ -89,5 +113,5 @@ void module_add_function(Module *module, IrFunction *fn) {
     Parts parts = {.module = module, .whole = fn};
     split_function(fn, module->target->method_limit, &(PartSink){name_part, take_part, &parts});
     ir_after_pass(fn, "split", options);
-    module_write_method(module, &module->code, fn, false);
+    write_or_flatten(&parts, &module->code, fn);
 }

@@ -51,7 +51,9 @@ uint32_t *estimate_sizes(const IrFunction *fn, Arena *arena) {
     const uint32_t *uses = ir_count_uses(fn, arena);
     for (IrBlockId id = 0; id < fn->blocks.count; id++) {
         const IrBlock *block = ir_block(fn, id);
-        VEC_EACH(value, &block->insts) { sizes[id] += inst_size(fn, uses, *value); }
+        VEC_EACH(value, &block->insts) {
+            sizes[id] += inst_size(fn, uses, *value);
+        }
         // Most arguments of a phi share its local, but a constant has to be stored.
         VEC_EACH(phi, &block->phis) {
             const IrInst *inst = ir_inst(fn, *phi);
@@ -62,6 +64,17 @@ uint32_t *estimate_sizes(const IrFunction *fn, Arena *arena) {
         }
     }
     return sizes;
+}
+
+uint32_t estimate_total_size(const IrFunction *fn) {
+    Arena arena = {0};
+    const uint32_t *sizes = estimate_sizes(fn, &arena);
+    uint32_t total = 0;
+    for (IrBlockId id = 0; id < fn->blocks.count; id++) {
+        total += sizes[id];
+    }
+    arena_free(&arena);
+    return total;
 }
 
 static bool can_start_block(const IrInst *inst) { return inst->op != IR_RESULT && inst->op != IR_TRY; }
@@ -127,7 +140,9 @@ void return_through_phis(IrFunction *fn) {
         IR_EACH_ARG(result, ir_terminator(fn, id)) {
             if (ir_inst(fn, *result)->block != id) {
                 IrValue phi = ir_phi_new(fn, id, ir_type(fn, *result));
-                IR_EACH_ARG(arg, ir_inst(fn, phi)) { *arg = *result; }
+                IR_EACH_ARG(arg, ir_inst(fn, phi)) {
+                    *arg = *result;
+                }
                 *result = phi;
             }
         }
@@ -141,7 +156,8 @@ void make_divisible(IrFunction *fn, uint32_t limit) {
     }
     for (IrBlockId id = 0; id < fn->blocks.count; id++) {
         const IrInst *end = ir_block(fn, id)->insts.count ? ir_terminator(fn, id) : NULL;
-        if (end && end->op == IR_SWITCH && end->cases->count > 4 && end->cases->count * BYTES_PER_CASE > limit * 2 / 3) {
+        if (end && end->op == IR_SWITCH && end->cases->count > 4 &&
+            end->cases->count * BYTES_PER_CASE > limit * 2 / 3) {
             halve_switch(fn, id);
         }
     }

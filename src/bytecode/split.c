@@ -13,6 +13,10 @@ enum {
     // While more rounds are to come, regions this much worse than the best wait for them.
     PATIENCE = 4,
     MAX_GROUPINGS = 4,
+    // Each round goes over the whole function, and a long chain of blocks needs a round for each part. So the rounds
+    // end once they have gone over this many bytes, and this many times the function's size.
+    BASE_EFFORT = 8 << 20,
+    EFFORT_PER_BYTE = 8,
 };
 
 typedef struct {
@@ -44,7 +48,8 @@ static Round start_round(IrFunction *fn, Arena *arena, uint32_t limit) {
 static int by_price(const void *left, const void *right) {
     const Candidate *a = left;
     const Candidate *b = right;
-    return a->price != b->price ? (a->price > b->price) - (a->price < b->price) : (a->head > b->head) - (a->head < b->head);
+    return a->price != b->price ? (a->price > b->price) - (a->price < b->price)
+                                : (a->head > b->head) - (a->head < b->head);
 }
 
 // A call costs by its size and how often it is made, and a little for being there at all.
@@ -115,7 +120,9 @@ static bool outline_some(Round *r, uint32_t min_saving, const PartSink *sink) {
 
 static uint32_t count_children(const IrDominators *tree, IrBlockId id) {
     uint32_t count = 0;
-    IR_EACH_CHILD(at, tree, id) { count++; }
+    IR_EACH_CHILD(at, tree, id) {
+        count++;
+    }
     return count;
 }
 
@@ -144,19 +151,8 @@ static void group_wide_switches(IrFunction *fn, uint32_t limit) {
     arena_free(&arena);
 }
 
-static uint32_t total_size(const IrFunction *fn) {
-    Arena arena = {0};
-    const uint32_t *sizes = estimate_sizes(fn, &arena);
-    uint32_t total = 0;
-    for (IrBlockId id = 0; id < fn->blocks.count; id++) {
-        total += sizes[id];
-    }
-    arena_free(&arena);
-    return total;
-}
-
 void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
-    uint32_t smallest = total_size(fn);
+    uint32_t smallest = estimate_total_size(fn);
     if (smallest <= limit) {
         return;
     }
@@ -164,14 +160,16 @@ void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
     group_wide_switches(fn, limit);
     // Savings are guesses, so it is the size itself that tells whether outlining gets anywhere.
     uint32_t previous = UINT32_MAX;
-    for (uint32_t groupings = 0, min_saving = MIN_SAVING; groupings < MAX_GROUPINGS;) {
+    int64_t effort = BASE_EFFORT + (int64_t)EFFORT_PER_BYTE * smallest;
+    for (uint32_t groupings = 0, min_saving = MIN_SAVING; groupings < MAX_GROUPINGS && effort > 0;) {
         Arena arena = {0};
         Round r = start_round(fn, &arena, limit);
         uint32_t size = r.sizes[0];
-        min_saving *= size >= previous ? 2 : 1;
+        min_saving *= size >= previous && min_saving < limit ? 2 : 1;
         groupings = size < smallest ? 0 : groupings;
         smallest = size < smallest ? size : smallest;
         previous = size;
+        effort -= size;
         if (size <= limit) {
             groupings = MAX_GROUPINGS;
         } else if (!outline_some(&r, min_saving, sink)) {

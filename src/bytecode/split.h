@@ -11,15 +11,21 @@ typedef struct {
     void *context;
 } PartSink;
 
-// split.c
+// split.c. It may stop short of the limit: flatten.h has the remedy.
 void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink);
 
 // size.c: by block, about how many bytes of bytecode it makes.
 uint32_t *estimate_sizes(const IrFunction *fn, Arena *arena);
+uint32_t estimate_total_size(const IrFunction *fn);
 // Cuts up blocks and switches that are too big to move about, and leaves one return, in a block of its own.
 void make_divisible(IrFunction *fn, uint32_t limit);
 // Puts back the phis of that return which simplifying took away.
 void return_through_phis(IrFunction *fn);
+
+typedef struct {
+    IrBlockId target;
+    U32Vec edges; // from the region, as indexes into the target's predecessors
+} RegionExit;
 
 // A region is all that one block dominates, but for the function's return. It has one entry, and whatever it defines
 // leaves it through phis.
@@ -27,7 +33,9 @@ typedef struct {
     IrBlockId head;
     U32Vec blocks;
     U32Vec inputs; // defined outside and used inside
-    U32Vec exits;  // the blocks that it leaves to
+    VEC(RegionExit) exits;
+    IntMap exit_numbers;   // by target
+    bool needs_outer_call; // it takes a result of a call that it doesn't make
 } Region;
 
 // What regions are found with.
@@ -36,6 +44,7 @@ typedef struct {
     Arena *arena;
     IrDominators tree;
     uint32_t block_count; // when the tree was made
+    IntMap edge_indexes;  // by source and target, for blocks with many predecessors
 } Survey;
 
 // outline.c
@@ -45,6 +54,7 @@ Region region_at(const Survey *survey, IrBlockId head);
 uint32_t region_call_size(const Survey *survey, const Region *region);
 // Replaces the region at `head` by a call. Other regions that don't overlap it can still be outlined.
 void outline(const Survey *survey, IrBlockId head, const PartSink *sink);
+IrValue copy_literal(IrFunction *to, const IrInst *literal);
 
 // group.c: gives runs of a block's children one entry, so that each run is a region. Returns whether it made any.
 bool group_cases(const Survey *survey, const uint32_t *subtree_sizes, IrBlockId id, uint32_t limit);

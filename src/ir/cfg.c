@@ -129,9 +129,13 @@ IrBlockId ir_merge_edges(IrFunction *fn, IrBlockId block, const U32Vec *preds) {
 }
 
 void ir_add_case(IrFunction *fn, IrBlockId block, int32_t key, IrBlockId target) {
-    uint32_t successor = ir_edge_index(&ir_block(fn, block)->succs, target);
+    const U32Vec *succs = &ir_block(fn, block)->succs;
+    const U32Vec *preds = &ir_block(fn, target)->preds;
+    // The shorter list tells soonest that an edge is new.
+    bool is_new = preds->count < succs->count && ir_edge_index(preds, block) == IR_NOT_FOUND;
+    uint32_t successor = is_new ? IR_NOT_FOUND : ir_edge_index(succs, target);
     if (successor == IR_NOT_FOUND) {
-        successor = ir_block(fn, block)->succs.count;
+        successor = succs->count;
         ir_add_edge(fn, block, target);
     }
     if (successor != 0) {

@@ -10,9 +10,15 @@ typedef struct {
     IrDominators tree;
     uint32_t *index; // by value: 1 for a phi, 2 and up for the instructions of a block, 0 if it is in none
     Error *error;
+    IrValue *culprit;
 } Checker;
 
 static bool is_reachable(const Checker *c, IrBlockId id) { return c->tree.dominated[id] != 0; }
+
+static bool blame(const Checker *c, IrBlockId id, IrValue value, const char *fault) {
+    *c->culprit = value;
+    return FAIL(c->error, "in b%u, '%s' %s", id, ir_ops[ir_inst(c->fn, value)->op].text, fault);
+}
 
 static bool fits_letter(char letter, IrType type, IrType result, IrType *any) {
     switch (letter) {
@@ -58,9 +64,9 @@ static bool is_well_typed(const IrFunction *fn, const IrInst *inst) {
     case IR_CALL:
         return args_have_types(fn, inst, inst->symbol->params) && inst->type == type_at(inst->symbol->results, 0);
     case IR_RESULT:
-        return first->op == IR_CALL && inst->number > 0 && inst->type != IR_VOID &&
+        return inst->arg_count == 1 && first->op == IR_CALL && inst->number > 0 && inst->type != IR_VOID &&
                inst->type == type_at(first->symbol->results, inst->number);
-    case IR_RETURN: return args_have_types(fn, inst, fn->symbol.results);
+    case IR_RETURN: return inst->type == IR_VOID && args_have_types(fn, inst, fn->symbol.results);
     case IR_GET: return inst->type == type_at(inst->symbol->results, 0);
     case IR_SET: return args_have_types(fn, inst, inst->symbol->results);
     case IR_LOAD: return inst->variant == IR_FULL || inst->type == IR_I32;
@@ -89,14 +95,14 @@ static bool check_phi(const Checker *c, IrBlockId id, IrValue phi) {
     const IrInst *inst = ir_inst(c->fn, phi);
     const U32Vec *preds = &ir_block(c->fn, id)->preds;
     if (inst->op != IR_PHI || inst->block != id || inst->arg_count != preds->count) {
-        return FAIL(c->error, "%%%u is not a phi with an argument for each predecessor of b%u", phi, id);
+        return blame(c, id, phi, "needs one argument for each predecessor");
     }
     for (uint32_t i = 0; i < preds->count; i++) {
         if (is_reachable(c, preds->items[i]) && !is_available(c, inst->args[i], preds->items[i], UINT32_MAX)) {
-            return FAIL(c->error, "%%%u uses a value that doesn't dominate b%u", phi, preds->items[i]);
+            return blame(c, id, phi, "uses a value that doesn't dominate its edge");
         }
         if (ir_type(c->fn, inst->args[i]) != inst->type) {
-            return FAIL(c->error, "%%%u has the wrong types", phi);
+            return blame(c, id, phi, "has the wrong types");
         }
     }
     return true;
@@ -106,14 +112,14 @@ static bool check_inst(const Checker *c, IrBlockId id, IrValue value) {
     const IrInst *inst = ir_inst(c->fn, value);
     bool is_last = value == VEC_LAST(&ir_block(c->fn, id)->insts);
     if (inst->block != id || is_last != !!(ir_ops[inst->op].flags & IR_ENDS_BLOCK)) {
-        return FAIL(c->error, "%%%u is out of place in b%u", value, id);
+        return blame(c, id, value, is_last ? "can't end a block" : "is out of place");
     }
     IR_EACH_ARG(arg, inst) {
         if (!is_available(c, *arg, id, c->index[value])) {
-            return FAIL(c->error, "%%%u uses %%%u, which doesn't dominate it", value, *arg);
+            return blame(c, id, value, "uses a value that doesn't dominate it");
         }
     }
-    return is_well_typed(c->fn, inst) || FAIL(c->error, "%%%u has the wrong types", value);
+    return is_well_typed(c->fn, inst) || blame(c, id, value, "has the wrong types");
 }
 
 static bool has_right_successors(const IrFunction *fn, IrBlockId id) {
@@ -147,7 +153,7 @@ static bool check_edges(const Checker *c, IrBlockId id) {
     VEC_EACH(pred, &block->preds) {
         sound &= ir_edge_index(&ir_block(c->fn, *pred)->succs, id) != IR_NOT_FOUND;
     }
-    return sound || FAIL(c->error, "b%u has the wrong edges", id);
+    return sound || blame(c, id, VEC_LAST(&block->insts), "has the wrong edges");
 }
 
 static bool check_block(const Checker *c, IrBlockId id) {
@@ -162,9 +168,9 @@ static bool check_block(const Checker *c, IrBlockId id) {
     return sound && check_edges(c, id);
 }
 
-bool ir_check(const IrFunction *fn, Error *error) {
+bool ir_check_blaming(const IrFunction *fn, Error *error, IrValue *culprit) {
     Arena arena = {0};
-    Checker c = {fn, ir_dominators(fn, &arena), ARENA_ARRAY(&arena, uint32_t, fn->insts.count), error};
+    Checker c = {fn, ir_dominators(fn, &arena), ARENA_ARRAY(&arena, uint32_t, fn->insts.count), error, culprit};
     VEC_EACH(id, &c.tree.order) {
         const IrBlock *block = ir_block(fn, *id);
         VEC_EACH(phi, &block->phis) {
@@ -180,4 +186,9 @@ bool ir_check(const IrFunction *fn, Error *error) {
     }
     arena_free(&arena);
     return sound;
+}
+
+bool ir_check(const IrFunction *fn, Error *error) {
+    IrValue culprit = IR_NONE;
+    return ir_check_blaming(fn, error, &culprit);
 }

@@ -5,3 +5,5 @@
 #include "ir/ir.h"
 
 bool ir_check(const IrFunction *fn, Error *error);
+// The same, and gives the instruction at fault, if there is one.
+bool ir_check_blaming(const IrFunction *fn, Error *error, IrValue *culprit);

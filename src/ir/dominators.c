@@ -2,25 +2,30 @@
 
 #include "ir/cfg.h"
 
-static IrBlockId common_ancestor(const IrDominators *tree, IrBlockId a, IrBlockId b) {
-    while (a != b) {
-        if (tree->rank[a] > tree->rank[b]) {
-            a = tree->parent[a];
-        } else {
-            b = tree->parent[b];
-        }
+// Marks the blocks on the way up from one block's predecessors, so that none is climbed twice.
+typedef struct {
+    uint32_t *marks; // by block
+    uint32_t current;
+} Trail;
+
+static IrBlockId common_ancestor(const IrDominators *tree, const Trail *trail, IrBlockId a, IrBlockId b) {
+    while (a != b && trail->marks[b] != trail->current) {
+        IrBlockId *later = tree->rank[a] > tree->rank[b] ? &a : &b;
+        trail->marks[*later] = trail->current;
+        *later = tree->parent[*later];
     }
     return a;
 }
 
-static bool refine_parents(const IrFunction *fn, IrDominators *tree) {
+static bool refine_parents(const IrFunction *fn, IrDominators *tree, Trail *trail) {
     bool changed = false;
     for (uint32_t i = 1; i < tree->order.count; i++) {
         IrBlockId id = tree->order.items[i];
         IrBlockId parent = IR_NO_BLOCK;
+        trail->current++;
         VEC_EACH(pred, &ir_block(fn, id)->preds) {
             if (tree->parent[*pred] != IR_NO_BLOCK) {
-                parent = parent == IR_NO_BLOCK ? *pred : common_ancestor(tree, parent, *pred);
+                parent = parent == IR_NO_BLOCK ? *pred : common_ancestor(tree, trail, parent, *pred);
             }
         }
         changed |= parent != tree->parent[id];
@@ -62,7 +67,8 @@ IrDominators ir_dominators(const IrFunction *fn, Arena *arena) {
     for (IrBlockId id = 1; id < count; id++) {
         tree.parent[id] = IR_NO_BLOCK;
     }
-    while (refine_parents(fn, &tree)) {
+    Trail trail = {ARENA_ARRAY(arena, uint32_t, count), 0};
+    while (refine_parents(fn, &tree, &trail)) {
     }
     lay_out(&tree, ARENA_ARRAY(arena, uint32_t, count));
     return tree;

@@ -16,6 +16,7 @@ typedef struct {
     Arena arena;
     uint32_t *numbers; // by value
     uint32_t next_number;
+    bool *is_reachable; // by block
     StringMap declared;
 } Printer;
 
@@ -105,8 +106,12 @@ static void print_inst(Printer *p, const IrBlock *block, IrValue value) {
     fputs(ir_ops[inst->op].text, p->out);
     print_attributes(p, inst);
     for (uint32_t i = 0; i < inst->arg_count; i++) {
+        bool has_edge = inst->op == IR_PHI && i < block->preds.count;
+        if (has_edge && !p->is_reachable[block->preds.items[i]]) {
+            continue;
+        }
         fputc(' ', p->out);
-        if (inst->op == IR_PHI && i < block->preds.count) {
+        if (has_edge) {
             fprintf(p->out, "b%u:", block->preds.items[i]);
         }
         print_value(p, inst->args[i]);
@@ -122,7 +127,9 @@ void ir_print(const IrFunction *fn, FILE *out) {
     p.numbers = ARENA_ARRAY(&p.arena, uint32_t, fn->insts.count);
     U32Vec blocks = ir_reverse_postorder(fn, &p.arena);
     u32vec_sort_unique(&blocks);
+    p.is_reachable = ARENA_ARRAY(&p.arena, bool, fn->blocks.count);
     VEC_EACH(id, &blocks) {
+        p.is_reachable[*id] = true;
         number_and_declare(&p, &ir_block(fn, *id)->phis);
         number_and_declare(&p, &ir_block(fn, *id)->insts);
     }
