@@ -2,11 +2,6 @@
 // Needs no aliases. Keeps the control flow graph.
 #include "ir/passes.h"
 
-static bool is_needed(const IrInst *inst) {
-    bool may_fault = inst->op == IR_LOAD && inst->place != IR_VALID;
-    return may_fault || (ir_effects(inst) & IR_WRITES) || (ir_ops[inst->op].flags & IR_ENDS_BLOCK);
-}
-
 static void keep_live(U32Vec *values, const bool *live) {
     uint32_t kept = 0;
     VEC_EACH(value, values) {
@@ -23,7 +18,7 @@ void ir_remove_dead(IrFunction *fn) {
     uint32_t depth = 0;
     VEC_EACH(block, &fn->blocks) {
         VEC_EACH(value, &block->insts) {
-            if (is_needed(ir_inst(fn, *value))) {
+            if (ir_must_run(ir_inst(fn, *value))) {
                 live[*value] = true;
                 stack[depth++] = *value;
             }

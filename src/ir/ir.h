@@ -90,6 +90,7 @@ typedef struct {
     IntMap constants[IR_TYPE_COUNT];
     IrValue undefs[IR_TYPE_COUNT];
     IrConstantMemory constant_memory;
+    bool big_endian; // the byte order of loads and stores
 } IrFunction;
 
 // These pointers last until the next value or block is made.
@@ -112,6 +113,12 @@ static inline bool ir_is_literal(const IrInst *inst) { return inst->op == IR_CON
 
 static inline uint32_t ir_effects(const IrInst *inst) {
     return inst->op == IR_CALL ? inst->symbol->effects : ir_ops[inst->op].flags & (IR_READS | IR_WRITES);
+}
+
+// Whether an instruction stays even if nothing uses its value.
+static inline bool ir_must_run(const IrInst *inst) {
+    bool may_fault = inst->op == IR_LOAD && inst->place != IR_VALID;
+    return may_fault || (ir_effects(inst) & IR_WRITES) || (ir_ops[inst->op].flags & IR_ENDS_BLOCK);
 }
 
 static inline IrValue ir_resolve(const IrFunction *fn, IrValue value) {
