@@ -129,7 +129,7 @@ static bool join_stores(Planner *p, IrPair stores, IrValue last) {
         return false;
     }
     IrPair words = {ir_inst(fn, stores.low)->args[1], ir_inst(fn, stores.high)->args[1]};
-    if (ir_pair_affinity(&p->finder, words) < IR_PAIR_PLAUSIBLE - 1) {
+    if (words.high != ir_const(fn, IR_I32, 0) && ir_pair_affinity(&p->finder, words) < IR_PAIR_PLAUSIBLE) {
         return false;
     }
     IrFused node = {.pair = stores, .shape = {.op = IR_STORE, .words = {ir_inst(fn, last)->args[0]}, .place = last}};

@@ -49,7 +49,8 @@ bool ir_access_conflicts(const IrFunction *fn, const IrInst *access, const IrIns
 }
 
 static bool moves_word(const IrFunction *fn, const IrInst *access) {
-    return access->variant == IR_FULL && (access->op == IR_LOAD ? access->type : ir_type(fn, access->args[1])) == IR_I32;
+    return access->variant == IR_FULL &&
+           (access->op == IR_LOAD ? access->type : ir_type(fn, access->args[1])) == IR_I32;
 }
 
 bool ir_accesses_adjoin(const IrFunction *fn, const IrInst *low, const IrInst *high) {
@@ -303,7 +304,10 @@ static bool find_terms(IrFunction *fn, Terms *terms, IrValue value, uint32_t dep
 // What term `index` multiplies `word` by, or IR_NONE. A missing term is a product with zero.
 static IrValue cofactor(const Readings *r, const Terms *terms, uint32_t index, IrValue word) {
     const IrValue *factors = terms->factors[index];
-    return index >= terms->count ? r->zero : factors[0] == word ? factors[1] : factors[1] == word ? factors[0] : IR_NONE;
+    return index >= terms->count ? r->zero
+           : factors[0] == word  ? factors[1]
+           : factors[1] == word  ? factors[0]
+                                 : IR_NONE;
 }
 
 // x * y has the high half high(x.low * y.low) + x.low * y.high + y.low * x.high.
@@ -370,7 +374,8 @@ static void find_readings(Readings *r, const IrPairFinder *finder, IrPair p) {
     if (select_alike(fn, p)) {
         const IrValue *low = ir_inst(fn, p.low)->args;
         const IrValue *high = ir_inst(fn, p.high)->args;
-        offer(r, (IrShape){.op = IR_SELECT, .words = {low[0], low[1]}, .pairs = {{low[2], high[2]}, {low[3], high[3]}}});
+        offer(r,
+              (IrShape){.op = IR_SELECT, .words = {low[0], low[1]}, .pairs = {{low[2], high[2]}, {low[3], high[3]}}});
     }
     for (IrOp op = IR_AND; op <= IR_XOR; op++) {
         read_bitwise(r, p, op);
@@ -418,7 +423,10 @@ static uint32_t plain_affinity(const IrFunction *fn, IrPair p) {
     bool are_params = first->op == IR_PARAM && second->op == IR_PARAM && second->number == first->number + 1;
     bool are_results = second->op == IR_RESULT && ir_inst(fn, second->args[0]) == first;
     bool is_sign = shift_count(fn, p.high, IR_SAR) == 31 && high->args[0] == p.low;
-    if ((ir_is_literal(low) && ir_is_literal(high)) || are_params || are_results || is_sign) {
+    if (ir_is_literal(low) && ir_is_literal(high)) {
+        return IR_PAIR_LIKELY - 1; // too little to vouch for a phi's other argument
+    }
+    if (are_params || are_results || is_sign) {
         return IR_PAIR_LIKELY;
     }
     return is_number(fn, p.high, 0) || is_number(fn, p.low, 0) ? IR_PAIR_PLAUSIBLE - 1 : 0;

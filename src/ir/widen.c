@@ -106,7 +106,8 @@ static void follow_value(Widener *w, IrValue value) {
             IrPoint end = ir_edge_point(w->fn, inst->block, i);
             need_word(w, word, edge_provider(w, word, end), end.block);
         } else {
-            need_word(w, word, provider(w, word, (IrPoint){inst->block, w->plan.index[value]}, AFTER_NODES), inst->block);
+            need_word(w, word, provider(w, word, (IrPoint){inst->block, w->plan.index[value]}, AFTER_NODES),
+                      inst->block);
         }
     }
 }

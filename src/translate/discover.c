@@ -19,7 +19,9 @@ static void name_function(Guest *guest, Function *function) {
             function->c_name = symbol->name;
         }
         is_declared |= symbol->kind == ELF_SYMBOL_FUNCTION;
-        if (symbol->kind == ELF_SYMBOL_FUNCTION && symbol->binding != ELF_BINDING_LOCAL && !function->intrinsic) {
+        // The linker makes libgcc's names local, but a program's own local names may be any without an underscore.
+        bool is_reserved = symbol->binding != ELF_BINDING_LOCAL || symbol->name[0] == '_';
+        if (symbol->kind == ELF_SYMBOL_FUNCTION && is_reserved && !function->intrinsic) {
             function->intrinsic = runtime_intrinsic(symbol->name);
         }
     }

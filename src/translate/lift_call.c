@@ -92,8 +92,33 @@ static void forget(Lifter *l, RegSet regs) {
     }
 }
 
+// An i64 lies in two registers as it does in memory.
+static void call_intrinsic(Lifter *l, const IrSymbol *symbol) {
+    unsigned low = l->guest->image.big_endian;
+    IrValue args[4] = {0};
+    for (unsigned i = 0, reg = MIPS_REG_A0; i < symbol->params.count; i++, reg++) {
+        if (symbol->params.items[i] == IR_I64) {
+            IrValue low_word = read_reg(l, reg + low);
+            args[i] = ir_pair(&l->b, low_word, read_reg(l, reg++ + !low));
+        } else {
+            args[i] = read_reg(l, reg);
+        }
+    }
+    IrValue result = ir_call(&l->b, symbol, args);
+    if (symbol->results.items[0] == IR_I64) {
+        write_reg(l, MIPS_REG_V0 + low, ir_unary(&l->b, IR_LOW, IR_I32, result));
+        write_reg(l, MIPS_REG_V0 + !low, ir_unary(&l->b, IR_HIGH, IR_I32, result));
+    } else {
+        write_reg(l, MIPS_REG_V0, result);
+    }
+}
+
 static void call_directly(Lifter *l, const Function *callee, RegSet live) {
-    const IrSymbol *symbol = callee->intrinsic ? callee->intrinsic : &callee->symbol;
+    if (callee->intrinsic) {
+        call_intrinsic(l, callee->intrinsic);
+        return;
+    }
+    const IrSymbol *symbol = &callee->symbol;
     IrValue *args = ARENA_ARRAY(l->b.fn->arena, IrValue, symbol->params.count);
     uint32_t count = 0;
     SIGNATURE_EACH(reg, callee->params) {
@@ -102,7 +127,7 @@ static void call_directly(Lifter *l, const Function *callee, RegSet live) {
     for (uint32_t word = 0; word < callee->stack_words; word++) {
         args[count++] = stack_argument(l, word);
     }
-    IrValue call = callee->intrinsic ? ir_call(&l->b, symbol, args) : lift_invoke(l, symbol, args);
+    IrValue call = lift_invoke(l, symbol, args);
     forget(l, regs_and(regs_without(callee->clobbers, callee->results), live));
     IrValue *results = ARENA_ARRAY(l->b.fn->arena, IrValue, symbol->results.count);
     for (count = 0; count < symbol->results.count; count++) {

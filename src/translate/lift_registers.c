@@ -8,6 +8,7 @@ enum { FP_PAIRS = 32 };
 void lifter_start(Lifter *l, Arena *arena, IrSymbol symbol, bool uses_fp) {
     IrFunction *fn = ir_function_new(arena, symbol);
     fn->constant_memory = (IrConstantMemory){guest_read_constant, l->guest};
+    fn->big_endian = l->guest->image.big_endian;
     l->b = (IrBuilder){.fn = fn};
     l->first_index_variable = VAR_SLOTS + l->function->slots.count;
     uint32_t count = l->first_index_variable + l->table_loads.count;

@@ -14,6 +14,10 @@
     { owner, name, IR_LINK_HELPER, 0, TYPES(IR_F64), TYPES(result) }
 #define INTRINSIC(name, effects, count)                                                                                \
     { "ferry/runtime/Intrinsics", name, IR_LINK_FUNCTION, effects, INTS(count), INTS(1) }
+#define DIVISION(name)                                                                                                 \
+    { "ferry/runtime/Longs", name, IR_LINK_FUNCTION, IR_WRITES, TYPES(IR_I64, IR_I64), TYPES(IR_I64) }
+#define SHIFT(name)                                                                                                    \
+    { "ferry/runtime/Longs", name, IR_LINK_HELPER, 0, TYPES(IR_I64, IR_I32), TYPES(IR_I64) }
 #define INTS(count)                                                                                                    \
     { ints, count }
 
@@ -59,7 +63,26 @@ static const IrSymbol intrinsics[] = {
     INTRINSIC("strcmp", IR_READS, 2),
 };
 
+// The compiler's own library, whose names have two underscores in front.
+static const IrSymbol compiler_routines[] = {
+    DIVISION("divdi3"), DIVISION("udivdi3"), DIVISION("moddi3"), DIVISION("umoddi3"),
+    SHIFT("ashldi3"),   SHIFT("lshrdi3"),    SHIFT("ashrdi3"),
+};
+
+uint32_t runtime_words(IrTypes types) {
+    uint32_t words = types.count;
+    for (uint32_t i = 0; i < types.count; i++) {
+        words += types.items[i] == IR_I64;
+    }
+    return words;
+}
+
 const IrSymbol *runtime_intrinsic(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(compiler_routines) && strncmp(name, "__", 2) == 0; i++) {
+        if (strcmp(name + 2, compiler_routines[i].name) == 0) {
+            return &compiler_routines[i];
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(intrinsics); i++) {
         if (strcmp(name, intrinsics[i].name) == 0) {
             return &intrinsics[i];

@@ -21,3 +21,5 @@ extern const Runtime runtime;
 
 // The routine that stands in for a function of the C library, or null.
 const IrSymbol *runtime_intrinsic(const char *name);
+// How many registers an intrinsic's arguments or results take. An i64 takes two, and none is ever skipped.
+uint32_t runtime_words(IrTypes types);

@@ -1,6 +1,7 @@
 // Gives each function only the parameters that it reads and the results that a caller reads, by liveness across
 // the whole program. A register that a callee leaves alone, or restores, simply stays in its caller's variable.
 #include "translate/guest.h"
+#include "translate/runtime.h"
 
 #define REGS_CELLS ((RegSet){REG_BITS(REG_F12_CELL, 2), 0})
 // On entry these are constants.
@@ -68,7 +69,10 @@ static RegSet call_clobbers(const Block *block) {
 }
 
 static bool update_clobbers(Guest *guest, Function *function) {
-    RegSet clobbers = function->intrinsic ? regs_of(MIPS_REG_V0) : function->unrestored;
+    RegSet clobbers = function->unrestored;
+    if (function->intrinsic) {
+        clobbers = (RegSet){REG_BITS(MIPS_REG_V0, runtime_words(function->intrinsic->results)), 0};
+    }
     RegSet restored = REGS_NONE;
     bool moves = function->makes_syscall;
     VEC_EACH(block, &function->blocks) {
@@ -203,7 +207,7 @@ static bool find_liveness(Guest *guest, Function *function) {
 
 static RegSet wanted_params(const Guest *guest, const Function *function) {
     if (function->intrinsic) {
-        return (RegSet){REG_BITS(MIPS_REG_A0, function->intrinsic->params.count), 0};
+        return (RegSet){REG_BITS(MIPS_REG_A0, runtime_words(function->intrinsic->params)), 0};
     }
     Liveness live = function->blocks.items[0].live_in;
     RegSet params = regs_or(live.read, live.passed);

@@ -21,7 +21,7 @@ final class Faults {
   static final int RETURNED = 4;
 
   private static final int TRAP_OVERFLOW = 6;
-  private static final int TRAP_DIVISION = 7;
+  static final int TRAP_DIVISION = 7;
 
   /** An address this near to 0 is taken for a field or element of a null pointer. */
   private static final int NULL_REACH = 64 << 10;
