@@ -39,7 +39,7 @@ def kernel_dump(tmp_path_factory):
     for name, (body, _) in KERNELS.items():
         lines.append(f"__attribute__((noipa)) void kernel_{name}(u64 *p, int n) {{ {body} }}")
     calls = " ".join(f"kernel_{name}((u64 *)words, count);" for name in KERNELS)
-    lines.append(f"int main(int count, char **words) {{ {calls} }}")
+    lines.append(f"int main(int count, char **words) {{ {calls} return puts(*words); }}")
     executable = build_guest("\n".join(lines), "-O2", *FIXED)
     jar = tmp_path_factory.mktemp("kernels") / "guest.jar"
     return run([FERRY, "translate", executable, "-o", jar, "--check", "--dump", "widen"]).stderr.decode()
