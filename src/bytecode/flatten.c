@@ -223,7 +223,7 @@ static void write_loop(Flattener *f, const IrSymbol *root) {
 void flatten_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
     limit = limit < MAX_PART_SIZE ? limit : MAX_PART_SIZE;
     isolate_entry(fn);
-    make_divisible(fn, limit);
+    make_divisible(fn, limit, limit);
     Arena arena = {0};
     Flattener f = {.fn = fn, .arena = &arena, .sink = sink, .slots = demote_to_slots(fn)};
     f.part_of = ARENA_ARRAY(&arena, uint32_t, fn->blocks.count);

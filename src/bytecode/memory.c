@@ -3,12 +3,13 @@
 //
 // Wider accesses go through VarHandle views, in one of two ways. Spelled out, C2 always makes one instruction of the
 // access, but C1 makes a hundred slow ones. Through a helper, C1 makes a quick call, and C2 inlines only as many as
-// its budget for the method allows. So hot loops get the first, and everything else the second.
+// its budget for the method allows. So methods are kept small enough for helpers, and the few that can't be spell
+// accesses out.
 #include "bytecode/method.h"
 
-#include <stdlib.h>
+#include "bytecode/split.h"
 
-enum { INLINED_HELPERS = 80 };
+enum { INLINED_HELPERS = 110, HELPER_SIZE = 40 /* with all that it inlines */ };
 
 static bool is_access(const IrInst *inst) { return inst->op == IR_LOAD || inst->op == IR_STORE; }
 
@@ -36,41 +37,13 @@ static uint32_t count_wide_accesses(const IrFunction *fn, IrBlockId id) {
     return count;
 }
 
-static bool calls_code(const IrFunction *fn, IrBlockId id) {
-    VEC_EACH(value, &ir_block(fn, id)->insts) {
-        const IrInst *inst = ir_inst(fn, *value);
-        if (inst->op == IR_CALL &&
-            (inst->symbol->linkage == IR_LINK_FUNCTION || inst->symbol->linkage == IR_LINK_INDIRECT)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// If the helpers may not all fit the budget, the accesses that are likeliest to be hot are spelled out.
-static void choose_hot_blocks(Method *m) {
-    uint32_t total = 0;
+// C2 stops inlining after 8,000 bytes in all, or when its graph has grown by about a hundred accesses.
+static bool helpers_fit(const Method *m) {
+    uint32_t count = 0;
     VEC_EACH(id, &m->plan.order) {
-        total += count_wide_accesses(m->fn, *id);
+        count += count_wide_accesses(m->fn, *id);
     }
-    if (total <= (getenv("BUDGET") ? (uint32_t)atoi(getenv("BUDGET")) : INLINED_HELPERS)) {
-        return;
-    }
-    IrDominators tree = ir_dominators(m->fn, m->plan.arena);
-    IrProfile profile = ir_estimate_profile(m->fn, &tree, m->plan.arena);
-    bool *calls = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count); // by loop: on most turns
-    VEC_EACH(id, &tree.order) {
-        IrBlockId loop = profile.loop[*id];
-        if (loop != IR_NO_BLOCK && profile.frequency[*id] > profile.frequency[loop] / 2 && calls_code(m->fn, *id)) {
-            calls[loop] = !getenv("CALLS");
-        }
-    }
-    uint64_t least = (getenv("FREQ") ? (uint64_t)atoi(getenv("FREQ")) : 2) * IR_ENTRY_FREQUENCY / 2;
-    VEC_EACH(id, &tree.order) {
-        IrBlockId loop = profile.loop[*id];
-        m->is_hot[*id] = (loop != IR_NO_BLOCK && !calls[loop] && profile.frequency[*id] >= least) ||
-                         count_wide_accesses(m->fn, *id) > INLINED_HELPERS;
-    }
+    return count <= INLINED_HELPERS && estimate_total_size(m->fn) + count * HELPER_SIZE < HUGE_METHOD;
 }
 
 static void fetch_memory(Method *m) {
@@ -82,7 +55,7 @@ static void fetch_memory(Method *m) {
 void memory_prepare(Method *m) {
     const U32Vec *order = &m->plan.order;
     m->needs_memory = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count);
-    m->is_hot = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count);
+
     bool any = false;
     VEC_EACH(id, order) {
         VEC_EACH(value, &ir_block(m->fn, *id)->insts) {
@@ -99,7 +72,7 @@ void memory_prepare(Method *m) {
         }
     }
     if (any) {
-        choose_hot_blocks(m);
+        m->uses_helpers = helpers_fit(m);
         m->memory_slot = code_declare_local(m->code, "[B");
         fetch_memory(m);
     }
@@ -159,12 +132,11 @@ static void access_wide(Method *m, const IrInst *access, uint32_t size) {
     const char *owner = m->target->big_endian ? "ferry/runtime/BigEndian" : "ferry/runtime/LittleEndian";
     bool loads = access->op == IR_LOAD;
     const char *descriptor = loads ? kind->get_descriptor : kind->set_descriptor;
-    bool is_hot = m->is_hot[m->block];
-    if (is_hot) {
+    if (!m->uses_helpers) {
         code_field(m->code, JOP_GETSTATIC, owner, kind->view, "Ljava/lang/invoke/VarHandle;");
     }
     push_operands(m, access);
-    if (is_hot) {
+    if (!m->uses_helpers) {
         code_invoke(m->code, JOP_INVOKEVIRTUAL, "java/lang/invoke/VarHandle", loads ? "get" : "set", descriptor);
     } else {
         code_invoke(m->code, JOP_INVOKESTATIC, owner, loads ? kind->getter : kind->setter, descriptor);

@@ -26,7 +26,7 @@ typedef struct {
     // For memory.c.
     uint32_t memory_slot; // 0 if the method makes no access
     bool *needs_memory;   // by block: on entry
-    bool *is_hot;         // by block
+    bool uses_helpers;
 } Method;
 
 // A virtual method has an unused `this` before the context. Returns its size, or 0 if it is huge and left out.

@@ -149,7 +149,7 @@ void return_through_phis(IrFunction *fn) {
     }
 }
 
-void make_divisible(IrFunction *fn, uint32_t limit) {
+void make_divisible(IrFunction *fn, uint32_t limit, uint32_t switch_limit) {
     const uint32_t *uses = ir_count_uses(fn, fn->arena);
     for (IrBlockId id = fn->blocks.count; id-- > 0;) {
         cut_block(fn, uses, id, limit / PIECES_PER_METHOD);
@@ -157,7 +157,7 @@ void make_divisible(IrFunction *fn, uint32_t limit) {
     for (IrBlockId id = 0; id < fn->blocks.count; id++) {
         const IrInst *end = ir_block(fn, id)->insts.count ? ir_terminator(fn, id) : NULL;
         if (end && end->op == IR_SWITCH && end->cases->count > 4 &&
-            end->cases->count * BYTES_PER_CASE > limit * 2 / 3) {
+            end->cases->count * BYTES_PER_CASE > switch_limit * 2 / 3) {
             halve_switch(fn, id);
         }
     }

@@ -13,6 +13,9 @@ enum {
     // While more rounds are to come, regions this much worse than the best wait for them.
     PATIENCE = 4,
     MAX_GROUPINGS = 4,
+    DISPATCH_SIZE_PER_CASE = 100,
+    DISPATCH_FACTOR = 5,
+    MAX_DISPATCH_SIZE = 7000,
     // Each round goes over the whole function, and a long chain of blocks needs a round for each part. So the rounds
     // end once they have gone over this many bytes, and this many times the function's size.
     BASE_EFFORT = 8 << 20,
@@ -27,7 +30,8 @@ typedef struct {
 
 typedef struct {
     Survey survey;
-    uint32_t limit;
+    uint32_t limit;  // of a part
+    uint32_t goal;   // for what remains
     uint32_t *sizes; // by block: of all that it dominates
     VEC(Candidate) candidates;
     uint32_t *saved_below; // by block: by the chosen regions that it dominates
@@ -56,10 +60,10 @@ static int by_price(const void *left, const void *right) {
 static void find_candidates(Round *r, uint32_t min_saving) {
     const Survey *survey = &r->survey;
     IrProfile profile = ir_estimate_profile(survey->fn, &survey->tree, survey->arena);
-    uint32_t part_limit = getenv("PART") ? (uint32_t)atoi(getenv("PART")) : r->limit;
+
     VEC_EACH(id, &survey->tree.order) {
         uint32_t size = r->sizes[*id];
-        if (*id == 0 || size > part_limit || size <= min_saving || ir_terminator(survey->fn, *id)->op == IR_RETURN) {
+        if (*id == 0 || size > r->limit || size <= min_saving || ir_terminator(survey->fn, *id)->op == IR_RETURN) {
             continue;
         }
         Arena scratch = {0};
@@ -105,7 +109,7 @@ static bool outline_some(Round *r, uint32_t min_saving, const PartSink *sink) {
     find_candidates(r, min_saving);
     uint32_t saved = 0;
     VEC_EACH(candidate, &r->candidates) {
-        if (r->sizes[0] - saved <= r->limit || candidate->price / PATIENCE > r->candidates.items[0].price) {
+        if (r->sizes[0] - saved <= r->goal || candidate->price / PATIENCE > r->candidates.items[0].price) {
             break;
         }
         saved += choose(r, candidate);
@@ -139,16 +143,27 @@ static bool group_widest(Round *r) {
 }
 
 // If a call for each case wouldn't fit, the cases go in groups from the start.
-static void group_wide_switches(IrFunction *fn, uint32_t limit) {
+static void group_wide_switches(IrFunction *fn, uint32_t limit, uint32_t goal) {
     Arena arena = {0};
     Round r = start_round(fn, &arena, limit);
     VEC_EACH(id, &r.survey.tree.order) {
         if (r.sizes[*id] > limit && ir_terminator(fn, *id)->op == IR_SWITCH &&
-            ir_block(fn, *id)->succs.count * TYPICAL_CALL_SIZE > limit) {
+            ir_block(fn, *id)->succs.count * TYPICAL_CALL_SIZE > goal) {
             group_cases(&r.survey, r.sizes, *id, limit * 3 / 4);
         }
     }
     arena_free(&arena);
+}
+
+// A dispatch is quickest with all its calls in one method, which has few accesses for its size.
+static uint32_t size_goal(const IrFunction *fn, uint32_t limit) {
+    uint32_t widest = 0;
+    VEC_EACH(block, &fn->blocks) {
+        widest = block->succs.count > widest ? block->succs.count : widest;
+    }
+    uint32_t most = limit * DISPATCH_FACTOR < MAX_DISPATCH_SIZE ? limit * DISPATCH_FACTOR : MAX_DISPATCH_SIZE;
+    uint32_t wanted = widest * DISPATCH_SIZE_PER_CASE < most ? widest * DISPATCH_SIZE_PER_CASE : most;
+    return wanted > limit ? wanted : limit;
 }
 
 void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
@@ -156,21 +171,23 @@ void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
     if (smallest <= limit) {
         return;
     }
-    make_divisible(fn, limit);
-    group_wide_switches(fn, limit);
+    uint32_t goal = size_goal(fn, limit);
+    make_divisible(fn, limit, goal);
+    group_wide_switches(fn, limit, goal);
     // Savings are guesses, so it is the size itself that tells whether outlining gets anywhere.
     uint32_t previous = UINT32_MAX;
     int64_t effort = BASE_EFFORT + (int64_t)EFFORT_PER_BYTE * smallest;
     for (uint32_t groupings = 0, min_saving = MIN_SAVING; groupings < MAX_GROUPINGS && effort > 0;) {
         Arena arena = {0};
         Round r = start_round(fn, &arena, limit);
+        r.goal = goal;
         uint32_t size = r.sizes[0];
         min_saving *= size >= previous && min_saving < limit ? 2 : 1;
         groupings = size < smallest ? 0 : groupings;
         smallest = size < smallest ? size : smallest;
         previous = size;
         effort -= size;
-        if (size <= limit) {
+        if (size <= goal) {
             groupings = MAX_GROUPINGS;
         } else if (!outline_some(&r, min_saving, sink)) {
             groupings = group_widest(&r) ? groupings + 1 : MAX_GROUPINGS;

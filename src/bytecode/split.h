@@ -18,7 +18,7 @@ void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink);
 uint32_t *estimate_sizes(const IrFunction *fn, Arena *arena);
 uint32_t estimate_total_size(const IrFunction *fn);
 // Cuts up blocks and switches that are too big to move about, and leaves one return, in a block of its own.
-void make_divisible(IrFunction *fn, uint32_t limit);
+void make_divisible(IrFunction *fn, uint32_t limit, uint32_t switch_limit);
 // Puts back the phis of that return which simplifying took away.
 void return_through_phis(IrFunction *fn);
 

@@ -10,7 +10,8 @@
 enum {
     // HotSpot never compiles a method of this many bytes.
     HUGE_METHOD = 8000,
-    DEFAULT_METHOD_LIMIT = 3000,
+    // About a hundred accesses to memory, which is as many as C2 will inline into one method.
+    DEFAULT_METHOD_LIMIT = 1500,
 };
 
 typedef struct {

@@ -6,8 +6,22 @@
 
 #define TARGET "mipsel-linux-gnu"
 
-// These come before the user's flags. Code at fixed addresses translates best.
-static const char *const default_flags[] = {"-fno-pie", "-mno-shared", "-mplt"};
+// These come before the user's flags. None changes what a program means.
+static const char *const default_flags[] = {
+    // Code at fixed addresses translates best.
+    "-fno-pie",
+    "-mno-shared",
+    "-mplt",
+    // Ordering instructions for a MIPS pipeline only keeps more values alive.
+    "-fno-delayed-branch",
+    "-fno-schedule-insns",
+    "-fno-schedule-insns2",
+    // Paths that share no code can move into methods of their own, as an interpreter's cases must.
+    "-fno-crossjumping",
+    "-fno-tree-tail-merge",
+    "-fno-code-hoisting",
+    "-fno-gcse",
+};
 
 typedef struct {
     const char *title;

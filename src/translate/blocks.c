@@ -84,8 +84,9 @@ static void end_with_call(Builder *b, Block *block, uint32_t target) {
 // A call to the next instruction only reads the program counter.
 static void end_at_target(Builder *b, Block *block, Step step) {
     MipsFlags flags = mips_flags(step.op);
-    uint32_t target = (flags & MIPS_IS_JUMP ? mips_jump_target : mips_branch_target)(step.word, step.pc);
-    if ((flags & MIPS_IS_LINK) && target != step.pc + 8 && guest_is_code(b->plan->guest, target)) {
+    uint32_t target = step_target(&step);
+    bool is_callable = guest_is_code(b->plan->guest, target) || step.op == MIPS_JAL;
+    if ((flags & MIPS_IS_LINK) && target != step.pc + 8 && is_callable) {
         end_with_call(b, block, target);
     } else {
         add_successor(b, block, target);

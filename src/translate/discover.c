@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-// A stripped program this small is likely to be written by hand, and loses little by being treated so.
-enum { SMALL_PROGRAM = 32 * 1024 };
-
 typedef VEC(Function *) Functions;
 
 // Of the names for one address, the one that a user would write has the fewest underscores in front.
@@ -25,8 +22,7 @@ static void name_function(Guest *guest, Function *function) {
             function->intrinsic = runtime_intrinsic(symbol->name);
         }
     }
-    function->loose =
-        !is_declared && (guest->image.symbols.count || guest->text.end - guest->text.start < SMALL_PROGRAM);
+    function->loose = !is_declared && (guest->image.symbols.count || guest->is_handmade);
 }
 
 Function *guest_function(Guest *guest, uint32_t address) {

@@ -158,7 +158,38 @@ static void finish_slots(Guest *guest, Function *function) {
     }
 }
 
+// Frames that live in variables can't overflow, so one function of each cycle of calls looks at the stack anyway.
+// That is one that a depth-first walk meets again while it is still inside it.
+static void guard_recursion(const Guest *guest) {
+    enum { UNSEEN, DONE = INT32_MAX };
+    Arena arena = {0};
+    uint32_t *progress = ARENA_ARRAY(&arena, uint32_t, guest->functions.count); // one more than the blocks tried
+    U32Vec path = {0};
+    for (uint32_t root = 0; root < guest->functions.count; root++) {
+        if (progress[root] == UNSEEN) {
+            progress[root] = 1;
+            VEC_PUSH(&arena, &path, root);
+        }
+        while (path.count) {
+            const Function *caller = guest->functions.items[VEC_LAST(&path)];
+            uint32_t block = progress[VEC_LAST(&path)]++ - 1;
+            Function *callee = block < caller->blocks.count ? caller->blocks.items[block].callee : NULL;
+            uint32_t index = callee ? int_map_get(&guest->function_at, callee->address) : 0;
+            if (block == caller->blocks.count) {
+                progress[VEC_POP(&path)] = DONE;
+            } else if (callee && progress[index] == UNSEEN) {
+                progress[index] = 1;
+                VEC_PUSH(&arena, &path, index);
+            } else if (callee && progress[index] != DONE) {
+                callee->needs_stack = true;
+            }
+        }
+    }
+    arena_free(&arena);
+}
+
 void guest_plan_frames(Guest *guest) {
+    guard_recursion(guest);
     VEC_EACH(function, &guest->functions) {
         choose_slots(guest, *function);
     }

@@ -30,6 +30,10 @@ typedef struct {
     uint8_t role;   // Role
 } Step;
 
+static inline uint32_t step_target(const Step *step) {
+    return (mips_flags(step->op) & MIPS_IS_JUMP ? mips_jump_target : mips_branch_target)(step->word, step->pc);
+}
+
 typedef enum {
     END_JUMP,
     END_BRANCH,    // successors: taken, not taken
@@ -52,9 +56,14 @@ typedef struct {
 // What may still be read, by why.
 typedef struct {
     RegSet read;     // by the function's own instructions
-    RegSet passed;   // by a callee or the kernel, for all that is known
+    RegSet passed;   // by a callee
+    RegSet offered;  // by an indirect call, for all that is known
     RegSet returned; // by a caller
 } Liveness;
+
+static inline RegSet liveness_all(Liveness live) {
+    return regs_or(regs_or(live.read, live.returned), regs_or(live.passed, live.offered));
+}
 
 #define NO_FRAME INT32_MIN
 
@@ -104,6 +113,7 @@ struct Function {
     bool catches; // some block resumes
     bool loose;   // may follow no calling convention
     bool moves_memory;
+    bool is_leaf;
     VEC(Function *) callers;
     bool queued;
 
@@ -115,6 +125,8 @@ struct Function {
     RegSet clobbers;
     RegSet demanded;   // what callers read afterwards
     RegSet saves_read; // registers that it reads again after restoring them
+    RegSet not_arguments;
+    RegSet offered_params; // those that it only offers to indirect calls
     RegSet params;
     RegSet results;
     IrSymbol symbol;
@@ -136,12 +148,13 @@ typedef struct {
     Range got;
     Range relocated;           // constant but for a few of the C library's variables
     bool has_symbols;          // for its functions
+    bool is_handmade;          // so small that it is likely to be, and loses little by being treated so
     U32Vec starts;             // of functions, in order
     U32Vec data_pointers;      // the code addresses found in data, in order
     U32Vec code_labels;        // addresses inside functions that code makes, in order
     VEC(Function *) functions; // in the end only the reachable ones, by address
     IntMap function_at;
-    RegSet indirect_results; // what is read after any indirect call
+    RegSet indirect_results; // the cells that are read after any indirect call
 } Guest;
 
 static inline bool range_has(Range range, uint32_t address) { return address - range.start < range.end - range.start; }
@@ -181,6 +194,9 @@ void guest_plan_frames(Guest *guest);
 uint32_t function_slot(const Function *function, int32_t offset);
 // The slot that an instruction accesses first, or null if it goes to memory alone.
 const Slot *step_slot(const Function *function, const Step *step);
+
+// arity.c
+void guest_rule_out_arguments(Guest *guest);
 
 // signature.c
 void guest_find_signatures(Guest *guest);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { SMALL_PROGRAM = 32 * 1024 };
+
 // The first two of the three instructions with which position-independent code finds its global offset table.
 enum { LUI_GP = 0x3c1c, ADDIU_GP = 0x279c };
 #define ADDU_GP_T9 0x0399e021U
@@ -136,6 +138,7 @@ void guest_find_layout(Guest *guest) {
         guest->text.start = range->start < guest->text.start ? range->start : guest->text.start;
         guest->text.end = range->end > guest->text.end ? range->end : guest->text.end;
     }
+    guest->is_handmade = guest->text.end - guest->text.start < SMALL_PROGRAM;
     find_symbol_starts(guest);
     for (uint32_t i = 0; i < guest->code.count && !guest->has_symbols; i++) {
         guess_starts(guest, guest->code.items[i]);

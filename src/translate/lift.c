@@ -11,12 +11,12 @@ IrBlockId lifter_fork(Lifter *l) {
 }
 
 void lift_fault(Lifter *l, Fault fault, IrValue detail) {
-    ir_call(&l->b, &runtime.trap, (IrValue[]){ir_i32(&l->b, fault), detail});
+    lift_invoke(l, &runtime.trap, (IrValue[]){ir_i32(&l->b, fault), detail});
     ir_unreachable(&l->b);
 }
 
 void lift_fault_if(Lifter *l, IrValue test, Fault fault, uint32_t detail) {
-    IrBlockId faults = ir_block_new(l->b.fn);
+    IrBlockId faults = lifter_fork(l);
     IrBlockId next = lifter_fork(l);
     ir_branch(&l->b, test, faults, next);
     l->b.block = faults;
@@ -44,7 +44,8 @@ static void latch_transfer(Lifter *l, const Step *step) {
     } else if (block->table.load_pc) {
         l->latched = read_reg(l, l->first_index_variable + ir_edge_index(&l->table_loads, block->table.load_pc));
     } else if (block->end != END_RETURN && block->end != END_JUMP && !block->callee) {
-        l->latched = mips_flags(step->op) & MIPS_READS_RS ? read_reg(l, mips_rs(step->word)) : ir_i32(&l->b, 0);
+        l->latched =
+            mips_flags(step->op) & MIPS_READS_RS ? read_reg(l, mips_rs(step->word)) : ir_i32(&l->b, step_target(step));
     }
     if (mips_flags(step->op) & MIPS_IS_LINK) {
         write_reg(l, step->op == MIPS_JALR ? mips_rd(step->word) : MIPS_REG_RA, ir_i32(&l->b, step->pc + 8));
@@ -79,7 +80,9 @@ static void lift_fatal(Lifter *l, const Step *step) {
 
 static void lift_step(Lifter *l, const Step *step) {
     const ElfLine *line = l->lines->rows.count ? elf_lines_find(l->lines, step->pc) : NULL;
-    l->b.position = line ? (uint32_t)(line - l->lines->rows.items) + 1 : 0;
+    if (guest_is_code(l->guest, step->pc)) { // otherwise the jump that led here is to blame
+        l->b.position = line ? (uint32_t)(line - l->lines->rows.items) + 1 : 0;
+    }
     bool has_no_effect =
         step->op == MIPS_SYNC || step->op == MIPS_SYNCI || step->op == MIPS_PREF || step->op == MIPS_PREFX;
     if (step->role == ROLE_SKIPPED || has_no_effect || (step->word == 0 && step->op == MIPS_SLL)) {
@@ -172,7 +175,9 @@ static void lift_block(Lifter *l, uint32_t index) {
     for (uint32_t i = 0; i < block->step_count; i++) {
         lift_step(l, &block->steps[i]);
     }
-    lift_cell_arguments(l, block->writes, block->live_at_end);
+    // A leaf fills the cells of its results just once, when it returns.
+    RegSet cells = l->function->is_leaf ? REGS_NONE : block->live_at_end;
+    fill_cells(l, regs_and(block->writes, cells));
     lift_end(l);
 }
 

@@ -3,30 +3,29 @@
 
 enum { LINUX_PIPE = 4042, LINUX_FIRST = 4000, MAX_ERRNO = 4095 };
 
+// In the order of REG_F12_CELL and those after it.
 static const struct {
     unsigned reg;
-    const IrSymbol *cell;
-} result_cells[] = {{MIPS_REG_V1, &runtime.v1}, {REG_DOUBLE(0), &runtime.f0}, {REG_DOUBLE(2), &runtime.f2}},
-  argument_cells[] = {
-      {REG_DOUBLE(12), &runtime.f12}, {REG_DOUBLE(14), &runtime.f14}, {REG_STATIC_CHAIN, &runtime.static_chain}};
+    const IrSymbol *symbol;
+} cells[] = {{REG_DOUBLE(12), &runtime.f12},
+             {REG_DOUBLE(14), &runtime.f14},
+             {MIPS_REG_V1, &runtime.v1},
+             {REG_DOUBLE(0), &runtime.f0},
+             {REG_DOUBLE(2), &runtime.f2}};
 
-static bool has_any_word(RegSet set, unsigned reg) {
-    return regs_has(set, reg) || (reg >= REG_FP_WORDS && regs_has(set, reg + 1));
-}
-
-static void set_cell(Lifter *l, const IrSymbol *cell, unsigned reg) {
-    IrValue value = read_as(l, reg, cell->results.items[0]);
-    if (ir_inst(l->b.fn, value)->op != IR_UNDEF) {
-        ir_set(&l->b, cell, value);
+void fill_cells(Lifter *l, RegSet which) {
+    REGS_EACH(cell, regs_and(which, REGS_CELLS)) {
+        const IrSymbol *symbol = cells[cell - REG_F12_CELL].symbol;
+        IrValue value = read_as(l, cells[cell - REG_F12_CELL].reg, symbol->results.items[0]);
+        if (ir_inst(l->b.fn, value)->op != IR_UNDEF) {
+            ir_set(&l->b, symbol, value);
+        }
     }
 }
 
-// Whoever last wrote f12 or f14 puts it in its cell, so the functions between it and an indirect call needn't.
-void lift_cell_arguments(Lifter *l, RegSet written, RegSet live) {
-    for (unsigned i = 0; i < 2; i++) {
-        if (regs_has(live, REG_F12_CELL + i) && has_any_word(written, argument_cells[i].reg)) {
-            set_cell(l, argument_cells[i].cell, argument_cells[i].reg);
-        }
+static void read_cells(Lifter *l, RegSet which) {
+    REGS_EACH(cell, which) {
+        write_as(l, cells[cell - REG_F12_CELL].reg, ir_get(&l->b, cells[cell - REG_F12_CELL].symbol));
     }
 }
 
@@ -60,7 +59,7 @@ void lift_entry(Lifter *l) {
                       function->reads_stack ? load_argument(l, offset) : ir_param(&l->b, index + word));
         }
     }
-    lift_cell_arguments(l, function->params, function->params);
+    fill_cells(l, regs_and(regs_cells(function->params), function->params));
 }
 
 IrValue lift_invoke(Lifter *l, const IrSymbol *callee, const IrValue *args) {
@@ -141,11 +140,7 @@ static void call_directly(Lifter *l, const Function *callee, RegSet live) {
 static void take_indirect_results(Lifter *l, IrValue v0, RegSet live) {
     forget(l, regs_and(regs_without(regs_caller_saved(), regs_of(MIPS_REG_GP)), live));
     write_reg(l, MIPS_REG_V0, v0);
-    for (size_t i = 0; i < COUNT_OF(result_cells); i++) {
-        if (has_any_word(live, result_cells[i].reg)) {
-            write_as(l, result_cells[i].reg, ir_get(&l->b, result_cells[i].cell));
-        }
-    }
+    read_cells(l, regs_and(regs_cells(live), REGS_RESULT_CELLS));
 }
 
 static void read_arguments(Lifter *l, IrValue *args) {
@@ -164,8 +159,7 @@ void lift_call(Lifter *l) {
     const Block *block = l->block;
     RegSet live = REGS_NONE;
     VEC_EACH(succ, &block->succs) {
-        Liveness after = l->function->blocks.items[*succ].live_in;
-        live = regs_or(regs_or(after.read, after.passed), after.returned);
+        live = liveness_all(l->function->blocks.items[*succ].live_in);
     }
     if (block->callee) {
         call_directly(l, block->callee, live);
@@ -183,6 +177,7 @@ void lift_call(Lifter *l) {
 
 void lift_return(Lifter *l) {
     RegSet results = l->function->results;
+    fill_cells(l, l->function->is_leaf ? results : REGS_NONE);
     IrValue *values = ARENA_ARRAY(l->b.fn->arena, IrValue, l->b.fn->symbol.results.count);
     uint32_t count = 0;
     SIGNATURE_EACH(reg, results) {
@@ -253,17 +248,9 @@ IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *funct
     for (unsigned i = 0; i < 4; i++) {
         write_reg(&l, MIPS_REG_A0 + i, ir_param(&l.b, i + 1));
     }
-    for (size_t i = 0; i < COUNT_OF(argument_cells); i++) {
-        if (has_any_word(function->params, argument_cells[i].reg)) {
-            write_as(&l, argument_cells[i].reg, ir_get(&l.b, argument_cells[i].cell));
-        }
-    }
-    call_directly(&l, function, REGS_NONE);
-    for (size_t i = 0; i < COUNT_OF(result_cells); i++) {
-        if (has_any_word(regs_and(function->results, guest->indirect_results), result_cells[i].reg)) {
-            set_cell(&l, result_cells[i].cell, result_cells[i].reg);
-        }
-    }
+    read_cells(&l, regs_and(regs_cells(function->params), REGS_ARGUMENT_CELLS));
+    write_reg(&l, REG_STATIC_CHAIN, ir_get(&l.b, &runtime.static_chain));
+    call_directly(&l, function, guest->indirect_results);
     ir_return(&l.b, (IrValue[]){read_reg(&l, MIPS_REG_V0)});
     return l.b.fn;
 }

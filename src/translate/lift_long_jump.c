@@ -23,8 +23,7 @@ void lift_long_jump(Lifter *l, IrValue target) {
 
 static void resume_at(Lifter *l, uint32_t index, IrValue sp) {
     IrBuilder *b = &l->b;
-    Liveness in = l->function->blocks.items[index].live_in;
-    RegSet live = regs_and(regs_or(regs_or(in.read, in.passed), in.returned), carried_registers());
+    RegSet live = regs_and(liveness_all(l->function->blocks.items[index].live_in), carried_registers());
     SIGNATURE_EACH(reg, live) {
         IrValue value = ir_call(b, &runtime.kept, (IrValue[]){ir_i32(b, reg)});
         write_as(l, reg, reg < REG_FP_WORDS ? ir_unary(b, IR_LOW, IR_I32, value) : value);

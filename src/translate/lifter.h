@@ -60,7 +60,8 @@ void lift_syscall(Lifter *l);
 void lift_call(Lifter *l);
 void lift_tail_call(Lifter *l, IrValue target);
 void lift_return(Lifter *l);
-void lift_cell_arguments(Lifter *l, RegSet written, RegSet live);
+// Copies registers to those of their cells that are in the set.
+void fill_cells(Lifter *l, RegSet which);
 // Calls a routine that a long jump may come out of.
 IrValue lift_invoke(Lifter *l, const IrSymbol *callee, const IrValue *args);
 

@@ -14,6 +14,14 @@ unsigned regs_next(RegSet set, unsigned from) {
 
 static uint64_t bit_if(MipsFlags flags, MipsFlags flag, unsigned reg) { return (uint64_t) !!(flags & flag) << reg; }
 
+RegSet regs_cells(RegSet set) {
+    return (RegSet){bit_if(set.fp, REG_BITS(2 * 12, 2), REG_F12_CELL) |
+                        bit_if(set.fp, REG_BITS(2 * 14, 2), REG_F14_CELL) |
+                        bit_if(set.low, REG_BITS(MIPS_REG_V1, 1), REG_V1_CELL) |
+                        bit_if(set.fp, REG_BITS(0, 2), REG_F0_CELL) | bit_if(set.fp, REG_BITS(2 * 2, 2), REG_F2_CELL),
+                    0};
+}
+
 // The flag for a double is the one after `word_flag`.
 static uint64_t fp_words(MipsFlags flags, MipsFlags word_flag, unsigned n, bool fr1) {
     unsigned word = reg_fp_word(n, fr1) - REG_FP_WORDS;
@@ -51,7 +59,5 @@ RegSet instruction_writes(MipsOp op, uint32_t word, bool fr1) {
                  fp_words(flags, MIPS_WRITES_FT_WORD, mips_ft(word), fr1) |
                  fp_words(flags, MIPS_WRITES_FD_WORD, mips_fd(word), fr1);
     }
-    set.low |= (uint64_t) !!(set.fp & REG_BITS(2 * 12, 2)) << REG_F12_CELL;
-    set.low |= (uint64_t) !!(set.fp & REG_BITS(2 * 14, 2)) << REG_F14_CELL;
-    return set;
+    return regs_or(set, regs_cells(set));
 }

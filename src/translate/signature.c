@@ -3,7 +3,6 @@
 #include "translate/guest.h"
 #include "translate/runtime.h"
 
-#define REGS_CELLS ((RegSet){REG_BITS(REG_F12_CELL, 2), 0})
 // On entry these are constants.
 #define REGS_KNOWN ((RegSet){REG_BITS(MIPS_REG_T9, 1) | REG_BITS(MIPS_REG_GP, 1), 0})
 
@@ -52,7 +51,9 @@ static RegSet step_reads(const Guest *guest, const Function *function, const Blo
 }
 
 static void summarize_blocks(const Guest *guest, Function *function) {
+    function->is_leaf = true;
     VEC_EACH(block, &function->blocks) {
+        function->is_leaf &= !block_calls(block);
         block->reads = block->writes = REGS_NONE;
         for (uint32_t i = 0; i < block->step_count; i++) {
             const Step *step = &block->steps[i];
@@ -100,37 +101,42 @@ static bool update_clobbers(Guest *guest, Function *function) {
 // result only if the caller itself reads it, and not if it merely might be an argument of the next call.
 static RegSet demand_of(const Function *callee, Liveness after) {
     RegSet trusted = callee->loose ? callee->clobbers : regs_or(REGS_RESULTS, REGS_CALLEE_SAVED);
-    return regs_or(regs_or(after.read, after.returned), regs_and(after.passed, trusted));
+    return regs_or(regs_or(after.read, after.returned), regs_and(regs_or(after.passed, after.offered), trusted));
 }
 
 static bool add_demand(Guest *guest, const Block *block, Liveness after) {
     Function *callee = block->callee;
     if (!callee) {
-        return regs_add(&guest->indirect_results,
-                        regs_and(regs_or(regs_or(after.read, after.passed), after.returned), REGS_RESULTS));
+        RegSet live = liveness_all(after);
+        return regs_add(&guest->indirect_results, regs_and(regs_or(live, regs_cells(live)), REGS_RESULT_CELLS));
     }
     bool grew = regs_add(&callee->demanded, regs_and(demand_of(callee, after), callee->clobbers));
     callee->stale |= grew;
     return grew;
 }
 
-static RegSet call_arguments(const Block *block) {
-    if (!block->callee) {
-        return regs_or(regs_or(REGS_ARGUMENTS, REGS_CELLS), regs_of(MIPS_REG_SP));
+static void add_arguments(Liveness *live, const Block *block) {
+    const Function *callee = block->callee;
+    if (!callee) {
+        regs_add(&live->passed, regs_or(REGS_ARGUMENT_CELLS, regs_of(MIPS_REG_SP)));
+        regs_add(&live->offered, REGS_ARGUMENTS);
+        return;
     }
     // What setjmp takes from the callers of its caller is of no use to anyone.
-    bool keeps_context = block->callee->keeps_return_address && block->end == END_CALL;
-    return regs_without(block->callee->params, keeps_context ? REGS_CALLEE_SAVED : REGS_NONE);
+    bool keeps_context = callee->keeps_return_address && block->end == END_CALL;
+    RegSet passed = regs_without(callee->params, keeps_context ? REGS_CALLEE_SAVED : REGS_NONE);
+    regs_add(&live->passed, regs_without(passed, callee->offered_params));
+    regs_add(&live->offered, callee->offered_params);
 }
 
 static Liveness liveness_without(Liveness live, RegSet killed) {
     return (Liveness){regs_without(live.read, killed), regs_without(live.passed, killed),
-                      regs_without(live.returned, killed)};
+                      regs_without(live.offered, killed), regs_without(live.returned, killed)};
 }
 
 static bool liveness_add(Liveness *into, Liveness more) {
     int grown = regs_add(&into->read, more.read) + regs_add(&into->passed, more.passed) +
-                regs_add(&into->returned, more.returned);
+                regs_add(&into->offered, more.offered) + regs_add(&into->returned, more.returned);
     return grown > 0;
 }
 
@@ -148,7 +154,7 @@ static Liveness live_at_end(Guest *guest, const Function *function, const Block 
     if (block_calls(block)) {
         *demand_grew |= add_demand(guest, block, live);
         live = liveness_without(live, regs_without(call_clobbers(block), regs_of(MIPS_REG_SP)));
-        regs_add(&live.passed, call_arguments(block));
+        add_arguments(&live, block);
     } else if (block->end == END_LONG_JUMP) {
         regs_add(&live.passed, regs_of(MIPS_REG_SP));
     }
@@ -189,7 +195,7 @@ static bool find_liveness(Guest *guest, Function *function) {
         for (uint32_t index = function->blocks.count; index-- > 0;) {
             Block *block = &function->blocks.items[index];
             Liveness live = live_at_end(guest, function, block, &demand_grew);
-            block->live_at_end = regs_or(regs_or(live.read, live.passed), live.returned);
+            block->live_at_end = liveness_all(live);
             live = liveness_without(live, block->writes);
             regs_add(&live.read, block->reads);
             changed |= liveness_add(&block->live_in, live);
@@ -212,7 +218,7 @@ static RegSet wanted_params(const Guest *guest, const Function *function) {
     Liveness live = function->blocks.items[0].live_in;
     RegSet params = regs_or(live.read, live.passed);
     // A result that compiled code leaves unset on some path means nothing there.
-    regs_add(&params, function->loose ? live.returned : regs_without(live.returned, REGS_RESULTS));
+    regs_add(&params, regs_without(live.returned, regs_or(REGS_CELLS, function->loose ? REGS_NONE : REGS_RESULTS)));
     if (function->needs_stack || function->reads_stack) {
         regs_add(&params, regs_of(MIPS_REG_SP));
     }
@@ -226,13 +232,19 @@ static bool update_signature(Guest *guest, Function *function) {
     if (function->address_taken) {
         regs_add(&demanded, regs_or(guest->indirect_results, regs_of(MIPS_REG_V0)));
     }
-    bool results_grew = regs_add(&function->results, regs_and(regs_without(demanded, REGS_CELLS), function->clobbers));
+    bool results_grew =
+        regs_add(&function->results, regs_and(regs_without(demanded, REGS_ARGUMENT_CELLS), function->clobbers));
     if (!function->stale && !results_grew) {
         return false;
     }
     function->stale = false;
     bool again = find_liveness(guest, function);
-    if (regs_add(&function->params, wanted_params(guest, function))) {
+    RegSet sure = wanted_params(guest, function);
+    RegSet offered = function->intrinsic ? REGS_NONE : function->blocks.items[0].live_in.offered;
+    offered = regs_without(offered, regs_or(sure, function->not_arguments));
+    bool now_sure = regs_overlap(function->offered_params, sure);
+    function->offered_params = offered;
+    if (regs_add(&function->params, regs_or(sure, offered)) || now_sure) {
         VEC_EACH(caller, &function->callers) {
             again = (*caller)->stale = true;
         }
@@ -257,6 +269,7 @@ void guest_find_signatures(Guest *guest) {
         (*function)->stale = true;
     }
     guest_propagate(guest, update_clobbers);
+    guest_rule_out_arguments(guest);
     for (bool again = true; again;) {
         again = false;
         VEC_EACH(function, &guest->functions) {

@@ -7,7 +7,6 @@
 #include "translate/lift.h"
 #include "translate/names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -51,7 +50,7 @@ static void take_class(void *context, const char *name, Bytes file, const U32Vec
     if (positions->count) {
         add_line_table(t, &arena, name, positions);
     }
-    jar_writer_add(t->jar, arena_printf(&arena, "%s.class", name), file, getenv("STORED") ? JAR_STORED : JAR_DEFLATED);
+    jar_writer_add(t->jar, arena_printf(&arena, "%s.class", name), file, JAR_DEFLATED);
     arena_free(&arena);
 }
 
@@ -67,7 +66,7 @@ static void place_functions(Translator *t) {
         }
         if (size > room || !owner) {
             owner = module_new_code_class(t->module);
-            room = getenv("CLS") ? (uint32_t)atoi(getenv("CLS")) : INSTRUCTIONS_PER_CLASS;
+            room = INSTRUCTIONS_PER_CLASS;
         }
         room -= size < room ? size : room;
         function->symbol.owner = owner;

@@ -4,6 +4,9 @@
 
 #define UNKNOWN ((Value){0})
 
+// A global offset table any bigger is cut into several, each with its own gp.
+enum { GOT_REACH = 0x10000 };
+
 static Value constant(uint32_t number) { return (Value){.kind = VALUE_CONSTANT, .number = number}; }
 
 static Value entry_value(unsigned reg) { return (Value){.kind = VALUE_ENTRY, .number = reg}; }
@@ -93,6 +96,11 @@ static bool may_be_jump_table(const Guest *guest, uint32_t address) {
 
 static Value load_word(Tracker *tracker, const State *state, Step *step, Value address) {
     uint64_t bits = 0;
+    const Guest *guest = tracker->guest;
+    if (mips_rs(step->word) == MIPS_REG_GP && address.kind != VALUE_CONSTANT && guest->image.gp &&
+        guest->got.end - guest->got.start <= GOT_REACH) {
+        address = (Value){VALUE_CONSTANT, true, 0, guest->image.gp + (uint32_t)mips_simm(step->word)};
+    }
     if (address.kind == VALUE_FRAME) {
         Value value = slot_value(state, (int32_t)address.number);
         value.guessed |= value.kind != VALUE_ENTRY && mips_rt(step->word) != MIPS_REG_GP;
@@ -187,11 +195,18 @@ static void notice_frame_use(Tracker *tracker, const State *state, const Step *s
                         sorted_has(&tracker->guest->starts, state->regs[MIPS_REG_T9].number);
 }
 
-// The upper half of an address, from lui or the global offset table, is no pointer yet.
-static void notice_constant(Tracker *tracker, Step *step, unsigned reg, Value result) {
-    bool completes = step->op == MIPS_ADDIU || step->op == MIPS_ORI || step->op == MIPS_ADDI;
-    bool is_whole = completes || (step->op == MIPS_LW && step->role == ROLE_PLAIN &&
-                                  (result.number % 0x10000 || sorted_has(&tracker->guest->starts, result.number)));
+// The upper half of an address, from lui or the global offset table, is no pointer until the lower half is added.
+static bool is_pointer(const Guest *guest, const State *state, const Step *step, uint32_t value) {
+    if (step->op == MIPS_ADDIU || step->op == MIPS_ORI || step->op == MIPS_ADDI) {
+        // Compilers make numbers with ori, and addresses with addiu.
+        bool is_address = step->op == MIPS_ADDIU && state->regs[mips_rs(step->word)].number % 0x10000 == 0;
+        return is_address || guest->is_handmade || !guest_is_code(guest, value) || sorted_has(&guest->starts, value);
+    }
+    return step->op == MIPS_LW && step->role == ROLE_PLAIN && (value % 0x10000 || sorted_has(&guest->starts, value));
+}
+
+static void notice_constant(Tracker *tracker, const State *state, Step *step, unsigned reg, Value result) {
+    bool is_whole = is_pointer(tracker->guest, state, step, result.number);
     bool links = (mips_flags(step->op) & MIPS_IS_LINK) && reg != MIPS_REG_RA;
     if ((is_whole || links) && reg != MIPS_REG_GP && result.number >= tracker->guest->text.start) {
         U32Vec *list = !guest_is_code(tracker->guest, result.number) ? &tracker->data
@@ -208,7 +223,7 @@ static void notice_constant(Tracker *tracker, Step *step, unsigned reg, Value re
 static void notice(Tracker *tracker, const State *state, Step *step, RegSet writes, Value result) {
     notice_frame_use(tracker, state, step, writes, result);
     if (result.kind == VALUE_CONSTANT && (uint32_t)writes.low) {
-        notice_constant(tracker, step, regs_next(writes, 0), result);
+        notice_constant(tracker, state, step, regs_next(writes, 0), result);
     }
     tracker->keeps_return_address |= step->op == MIPS_SW && step->role == ROLE_PLAIN &&
                                      value_is(state->regs[mips_rt(step->word)], VALUE_ENTRY, MIPS_REG_RA);

@@ -81,6 +81,7 @@ public final class Cpu {
   }
 
   /** The same, for translated code. */
+  @SuppressWarnings("DoNotCallSuggester")
   public void trap(int kind, int detail) {
     throw fault(kind, detail);
   }
@@ -122,6 +123,7 @@ public final class Cpu {
   }
 
   /** Passes on a long jump that is meant for a frame further out. */
+  @SuppressWarnings("DoNotCallSuggester")
   public void jumpFurther() {
     throw Jump.INSTANCE;
   }

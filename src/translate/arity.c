@@ -1,0 +1,42 @@
+// An indirect call may take any of a0 to a3, so a function that makes one seems to pass on all that it was given.
+// Its callers know better: a register that has no value at one of their calls is no argument of it.
+#include "translate/guest.h"
+
+static RegSet valued_after(const Block *block, RegSet on_entry) {
+    RegSet valued = regs_or(on_entry, block->writes);
+    if (block->end != END_CALL) {
+        return valued;
+    }
+    return block->callee ? regs_without(valued, block->callee->loose ? REGS_NONE : block->callee->clobbers) : REGS_NONE;
+}
+
+static void rule_out_at_calls(const Function *function, RegSet *valued) {
+    for (uint32_t index = 0; index < function->blocks.count; index++) {
+        valued[index] = index == 0 || function->blocks.items[index].resumes ? REGS_ARGUMENTS : REGS_NONE;
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        VEC_EACH(block, &function->blocks) {
+            RegSet after = regs_and(valued_after(block, valued[block - function->blocks.items]), REGS_ARGUMENTS);
+            VEC_EACH(succ, &block->succs) {
+                changed |= regs_add(&valued[*succ], after);
+            }
+        }
+    }
+    VEC_EACH(block, &function->blocks) {
+        if (block->callee) {
+            RegSet at_call = regs_or(valued[block - function->blocks.items], block->writes);
+            regs_add(&block->callee->not_arguments, regs_without(REGS_ARGUMENTS, at_call));
+        }
+    }
+}
+
+void guest_rule_out_arguments(Guest *guest) {
+    VEC_EACH(function, &guest->functions) {
+        Arena arena = {0};
+        if (!(*function)->loose) {
+            rule_out_at_calls(*function, ARENA_ARRAY(&arena, RegSet, (*function)->blocks.count));
+        }
+        arena_free(&arena);
+    }
+}
