@@ -1,5 +1,6 @@
 // Gives a slot to each value that outlives its block. A block reads slots first and writes them last, so a slot is
-// free for whatever it defines unless its value is live at the end. Values that a phi joins share one where they can.
+// free for whatever it defines unless its value is live at the end. The phis of one variable have a home slot, which
+// the values that they join share where they can.
 #include "bytecode/flatten.h"
 #include "ir/cfg.h"
 
@@ -11,9 +12,10 @@ typedef struct {
     U32Vec *live_out; // by block
     U32Vec *needed;   // by value: the blocks at whose ends it is live, yet to be noted
     IrValue *feeds;   // by value: a phi that it goes to
-    uint32_t *wish;   // by phi: its slot, or until then that of an argument
+    uint32_t *wish;   // by phi: its slot, or until then its home or the slot of an argument
     uint32_t *taken;  // by slot: the latest turn in which it was
     uint32_t turn;
+    uint32_t homes; // how many of the first slots are
 } Assigner;
 
 static void note_uses(Assigner *a, IrBlockId id, U32Vec *users) {
@@ -73,6 +75,19 @@ static void find_live_values(Assigner *a, const U32Vec *order) {
     }
 }
 
+static void find_homes(Assigner *a, const U32Vec *order) {
+    IntMap home_of = {0};
+    VEC_EACH(id, order) {
+        VEC_EACH(phi, &ir_block(a->fn, *id)->phis) {
+            uint32_t variable = ir_inst(a->fn, *phi)->position;
+            if (variable && int_map_get(&home_of, variable) == MAP_ABSENT) {
+                int_map_put(a->arena, &home_of, variable, a->homes++);
+            }
+            a->wish[*phi] = variable ? int_map_get(&home_of, variable) : NO_SLOT;
+        }
+    }
+}
+
 static bool try_slot(Assigner *a, IrValue value, uint32_t slot) {
     if (a->plan.slot_of[value] == NO_SLOT && slot != NO_SLOT && a->taken[slot] != a->turn) {
         a->plan.slot_of[value] = a->wish[value] = slot;
@@ -95,13 +110,11 @@ static void assign(Assigner *a, const U32Vec *values, const U32Vec *live) {
         }
     }
     VEC_EACH(value, values) {
-        const IrInst *inst = ir_inst(a->fn, *value);
-        bool found = inst->op != IR_PHI && try_slot(a, *value, a->wish[a->feeds[*value]]);
-        for (uint32_t i = 0; !found && slot_of[*value] == NO_SLOT && i < inst->arg_count; i++) {
-            found = try_slot(a, *value, slot_of[inst->args[i]]);
+        if (!try_slot(a, *value, a->wish[*value])) {
+            try_slot(a, *value, a->wish[a->feeds[*value]]);
         }
     }
-    uint32_t lowest = 0;
+    uint32_t lowest = a->homes;
     VEC_EACH(value, values) {
         while (!try_slot(a, *value, lowest)) {
             lowest++;
@@ -121,13 +134,14 @@ SlotPlan assign_slots(const IrFunction *fn, Arena *arena) {
         .needed = ARENA_ARRAY(&scratch, U32Vec, count),
         .feeds = ARENA_ARRAY(&scratch, IrValue, count),
         .wish = ARENA_ARRAY(&scratch, uint32_t, count),
-        .taken = ARENA_ARRAY(&scratch, uint32_t, count),
+        .taken = ARENA_ARRAY(&scratch, uint32_t, 2 * count),
     };
     for (IrValue value = 0; value < count; value++) {
         a.plan.slot_of[value] = a.wish[value] = NO_SLOT;
     }
     U32Vec order = ir_reverse_postorder(fn, &scratch);
     find_live_values(&a, &order);
+    find_homes(&a, &order);
     VEC_EACH(id, &order) {
         assign(&a, &ir_block(fn, *id)->phis, &a.live_in[*id]);
         assign(&a, &a.live_out[*id], &a.live_out[*id]);

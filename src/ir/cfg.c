@@ -113,6 +113,7 @@ IrBlockId ir_merge_edges(IrFunction *fn, IrBlockId block, const U32Vec *preds) {
     for (uint32_t i = 0; i < phi_count; i++) {
         IrValue phi = ir_block(fn, block)->phis.items[i];
         IrValue merged = ir_phi_new(fn, merge, ir_type(fn, phi));
+        ir_inst(fn, merged)->position = ir_inst(fn, phi)->position;
         ir_inst(fn, phi)->args[ir_inst(fn, phi)->arg_count - 1] = merged;
     }
     VEC_EACH(pred, preds) {

@@ -59,7 +59,7 @@ typedef struct {
     uint8_t variant; // IrCondition or IrWidth
     uint8_t place;   // IrPlace
     IrBlockId block;
-    uint32_t position; // the front end's name for a place in the source; 0 for none
+    uint32_t position; // the front end's name for a place in the source, or for a phi's variable; 0 for none
     uint32_t arg_count;
     IrValue *args;
     union {

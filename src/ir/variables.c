@@ -25,6 +25,7 @@ static IrValue value_on_entry(IrVariables *vars, IrBlockId block, uint32_t varia
         return ir_undef(vars->fn, vars->types[variable]);
     }
     IrValue phi = ir_value_new(vars->fn, (IrInst){.op = IR_PHI, .type = vars->types[variable], .block = block});
+    ir_inst(vars->fn, phi)->position = variable + 1;
     VEC_PUSH(vars->fn->arena, &vars->open, (IrOpenPhi){phi, variable});
     return phi;
 }

@@ -248,6 +248,9 @@ static inline void end_with_fork(Generator *g, IrBlockId next, IrBlockId other, 
         ir_try(&g->b, first, other);
         g->b.block = first;
         take_results(g, made);
+    } else if (g->shape.states > 10) { // A test that folds could cut off most of a big function.
+        ir_branch(&g->b, random_key(g, 3), first, other);
+        g->b.block = first;
     } else {
         IrValue args[2];
         raw(g, (IrInst){.op = IR_BRANCH, .variant = random_test(g, 2, args)}, 2, args);
