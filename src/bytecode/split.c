@@ -3,7 +3,7 @@
 // loop thus keeps its dispatch and its short cases, and calls the long ones.
 #include "bytecode/split.h"
 
-#include "ir/passes.h"
+#include "bytecode/target.h"
 
 #include <stdlib.h>
 
@@ -166,14 +166,31 @@ static uint32_t size_goal(const IrFunction *fn, uint32_t limit) {
     return wanted > limit ? wanted : limit;
 }
 
-void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
+static void shrink(IrFunction *fn, uint32_t limit, uint32_t goal, const PartSink *sink, bool may_group);
+
+static void name_nothing(void *context, IrSymbol *part) {
+    (void)context;
+    (void)part;
+}
+
+static void take_nothing(void *context, IrFunction *part) {
+    (void)context;
+    (void)part;
+}
+
+// Where grouping fails to save a function from being flattened, it leaves one that is many times bigger. So it is
+// tried on a copy first.
+static bool grouping_pays(const IrFunction *fn, uint32_t limit, uint32_t goal) {
+    Arena arena = {0};
+    IrFunction *copy = ir_function_copy(&arena, fn);
+    shrink(copy, limit, goal, &(PartSink){name_nothing, take_nothing, NULL}, true);
+    bool pays = estimate_total_size(copy) < HUGE_METHOD;
+    arena_free(&arena);
+    return pays;
+}
+
+static void shrink(IrFunction *fn, uint32_t limit, uint32_t goal, const PartSink *sink, bool may_group) {
     uint32_t smallest = estimate_total_size(fn);
-    if (smallest <= limit) {
-        return;
-    }
-    uint32_t goal = size_goal(fn, limit);
-    make_divisible(fn, limit, goal);
-    group_wide_switches(fn, limit, goal);
     // Savings are guesses, so it is the size itself that tells whether outlining gets anywhere.
     uint32_t previous = UINT32_MAX;
     int64_t effort = BASE_EFFORT + (int64_t)EFFORT_PER_BYTE * smallest;
@@ -190,7 +207,8 @@ void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
         if (size <= goal) {
             groupings = MAX_GROUPINGS;
         } else if (!outline_some(&r, min_saving, sink)) {
-            groupings = group_widest(&r) ? groupings + 1 : MAX_GROUPINGS;
+            may_group = may_group || grouping_pays(fn, limit, goal);
+            groupings = may_group && group_widest(&r) ? groupings + 1 : MAX_GROUPINGS;
             previous = UINT32_MAX;
         }
         arena_free(&arena);
@@ -198,4 +216,13 @@ void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
         return_through_phis(fn);
     }
     ir_simplify(fn);
+}
+
+void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
+    if (estimate_total_size(fn) > limit) {
+        uint32_t goal = size_goal(fn, limit);
+        make_divisible(fn, limit, goal);
+        group_wide_switches(fn, limit, goal);
+        shrink(fn, limit, goal, sink, false);
+    }
 }

@@ -18,6 +18,42 @@ IrFunction *ir_function_new(Arena *arena, IrSymbol symbol) {
     return fn;
 }
 
+static U32Vec copy_ids(Arena *arena, U32Vec ids) {
+    return (U32Vec){ids.count ? arena_copy(arena, ids.items, ids.count * sizeof(uint32_t)) : NULL, ids.count,
+                    ids.count};
+}
+
+static void copy_value(IrFunction *to, IrInst inst) {
+    if (inst.op == IR_SWITCH) {
+        const IrCases *cases = inst.cases;
+        inst.cases = ARENA_NEW(to->arena, IrCases);
+        VEC_EACH(entry, cases) {
+            VEC_PUSH(to->arena, inst.cases, *entry);
+        }
+    } else if (inst.op == IR_PHI) {
+        inst.number = 0; // the room in its arguments
+    } else if (inst.op == IR_CONST) {
+        int_map_put(to->arena, &to->constants[inst.type], (uint64_t)inst.number, to->insts.count);
+    } else if (inst.op == IR_UNDEF) {
+        to->undefs[inst.type] = to->insts.count;
+    }
+    ir_value_new(to, inst);
+}
+
+IrFunction *ir_function_copy(Arena *arena, const IrFunction *fn) {
+    IrFunction *copy = ARENA_NEW(arena, IrFunction);
+    *copy = (IrFunction){.arena = arena, .symbol = fn->symbol, .constant_memory = fn->constant_memory};
+    VEC_EACH(inst, &fn->insts) {
+        copy_value(copy, *inst);
+    }
+    VEC_EACH(block, &fn->blocks) {
+        IrBlock made = {copy_ids(arena, block->phis), copy_ids(arena, block->insts), copy_ids(arena, block->preds),
+                        copy_ids(arena, block->succs)};
+        VEC_PUSH(arena, &copy->blocks, made);
+    }
+    return copy;
+}
+
 IrBlockId ir_block_new(IrFunction *fn) {
     VEC_PUSH(fn->arena, &fn->blocks, (IrBlock){0});
     return fn->blocks.count - 1;

@@ -133,6 +133,8 @@ static inline IrValue ir_resolve(const IrFunction *fn, IrValue value) {
 
 // The function starts with an empty entry block.
 IrFunction *ir_function_new(Arena *arena, IrSymbol symbol);
+// Keeps all ids, and shares only the symbols.
+IrFunction *ir_function_copy(Arena *arena, const IrFunction *fn);
 IrBlockId ir_block_new(IrFunction *fn);
 // Makes a value that is in no block yet. Copies the arguments.
 IrValue ir_value_new(IrFunction *fn, IrInst inst);

@@ -9,6 +9,7 @@
 
 static const IrPass passes[] = {
     {"simplify", ir_simplify, false},
+    {"webs", ir_remove_phi_webs, false},
     {"dead", ir_remove_dead, false},
     {"straighten", ir_straighten, false},
 };

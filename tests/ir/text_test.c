@@ -24,6 +24,20 @@ static void text_reads_back(void **state) {
     }
 }
 
+static void a_copy_is_the_same_and_apart(void **state) {
+    for (uint32_t seed = 0; seed < 50; seed++) {
+        IrFunction *fn = random_function(*state, shape, seed);
+        const char *text = printed(*state, fn);
+        IrFunction *copy = ir_function_copy(*state, fn);
+        ir_simplify(copy);
+        ir_straighten(copy);
+        assert_string_equal(printed(*state, fn), text);
+        ir_simplify(fn);
+        ir_straighten(fn);
+        assert_string_equal(printed(*state, copy), printed(*state, fn));
+    }
+}
+
 static void text_may_be_saved_in_any_way(void **state) {
     const IrFunction *fn =
         parsed(*state, "\xef\xbb\xbf; f\r\nfunction a.b.f helper pure ( ) ( )\r\n\r\nb0:\r\n\treturn ; x");
@@ -130,6 +144,7 @@ static void damaged_text_is_refused_or_sound(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(text_reads_back),
+        ARENA_TEST(a_copy_is_the_same_and_apart),
         ARENA_TEST(text_may_be_saved_in_any_way),
         ARENA_TEST(the_parser_names_the_line_and_the_cause),
         ARENA_TEST(the_checker_refuses_what_is_ill_formed),
