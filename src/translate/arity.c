@@ -14,6 +14,9 @@ static void rule_out_at_calls(const Function *function, RegSet *valued) {
     for (uint32_t index = 0; index < function->blocks.count; index++) {
         valued[index] = index == 0 || function->blocks.items[index].resumes ? REGS_ARGUMENTS : REGS_NONE;
     }
+    VEC_EACH(block, &function->blocks) {
+        valued[block->landing] = REGS_ARGUMENTS;
+    }
     for (bool changed = true; changed;) {
         changed = false;
         VEC_EACH(block, &function->blocks) {

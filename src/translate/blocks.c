@@ -35,12 +35,13 @@ static uint32_t add_block(Builder *b, Block block) {
     return b->graph.blocks.count - 1;
 }
 
-// Successors are addresses until all blocks are there.
+static uint32_t block_at(Builder *b, uint32_t address) {
+    uint32_t index = int_map_get(&b->graph.index_at, address);
+    return index == MAP_ABSENT ? add_block(b, (Block){.address = address}) : index;
+}
+
 static void add_successor(Builder *b, Block *block, uint32_t address) {
-    VEC_PUSH(b->plan->arena, &block->succs, address);
-    if (int_map_get(&b->graph.index_at, address) == MAP_ABSENT) {
-        add_block(b, (Block){.address = address});
-    }
+    VEC_PUSH(b->plan->arena, &block->succs, block_at(b, address));
 }
 
 static bool is_other_function(const BlockPlan *plan, uint32_t address) {
@@ -76,6 +77,8 @@ static void end_with_call(Builder *b, Block *block, uint32_t target) {
     target = past_stub(b->plan->guest, target);
     block->end = END_CALL;
     block->callee = guest_is_code(b->plan->guest, target) ? guest_function(b->plan->guest, target) : NULL;
+    uint32_t pad = guest_landing_pad(b->plan->guest, block->end_pc);
+    block->landing = pad ? block_at(b, pad) : 0;
     if (call_can_return(b->plan, block->callee, block->end_pc + 8)) {
         add_successor(b, block, block->end_pc + 8);
     }
@@ -102,6 +105,7 @@ static void end_through_register(Builder *b, Block *block, Step step) {
     block->end = jump ? jump->end : END_RETURN;
     if (jump) {
         block->table = jump->table;
+        block->may_return = jump->may_return;
         VEC_EACH(target, &jump->targets) {
             add_successor(b, block, *target);
         }
@@ -191,7 +195,7 @@ static void split(Builder *b, uint32_t owner_index, Block *block, uint32_t index
         int_map_put(b->plan->arena, &b->step_at, pc, index);
     }
     *owner = (Block){.address = owner->address, .end_pc = address - 4, .steps = owner->steps, .step_count = kept};
-    VEC_PUSH(b->plan->arena, &owner->succs, address);
+    VEC_PUSH(b->plan->arena, &owner->succs, index);
 }
 
 static void fill(Builder *b, uint32_t index) {
@@ -218,17 +222,12 @@ static void fill(Builder *b, uint32_t index) {
 BlockGraph blocks_build(const BlockPlan *plan) {
     Builder b = {.plan = plan};
     add_block(&b, (Block){.address = plan->function->address});
-    Block roots = {0};
     VEC_EACH(address, &plan->resumes) {
-        add_successor(&b, &roots, *address);
+        block_at(&b, *address);
     }
     for (uint32_t index = 0; index < b.graph.blocks.count; index++) {
         fill(&b, index);
     }
-    VEC_EACH(block, &b.graph.blocks) {
-        VEC_EACH(succ, &block->succs) {
-            *succ = int_map_get(&b.graph.index_at, *succ);
-        }
-    }
+
     return b.graph;
 }

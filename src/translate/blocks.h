@@ -10,6 +10,7 @@ typedef struct {
     uint32_t callee; // of a call, or 0
     U32Vec targets;  // in order
     JumpTable table;
+    bool may_return;
 } Jump;
 
 typedef struct {

@@ -210,7 +210,11 @@ static bool update_may_return(Guest *guest, Function *function) {
     while (work.count && !function->may_return) {
         const Block *block = &function->blocks.items[VEC_POP(&work)];
         bool continues = !block->callee || block->callee->may_return;
-        function->may_return = continues && (block->end == END_RETURN || block->end == END_TAIL_CALL);
+        function->may_return = continues && block_returns(block);
+        if (block->landing && !seen[block->landing]) {
+            seen[block->landing] = true;
+            VEC_PUSH(&arena, &work, block->landing);
+        }
         VEC_EACH(succ, &block->succs) {
             if (continues && !seen[*succ]) {
                 seen[*succ] = true;
@@ -335,4 +339,5 @@ void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count)
     }
     keep_reachable(guest);
     guest_propagate(guest, update_catching);
+    guest_find_unwinding(guest);
 }

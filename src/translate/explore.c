@@ -25,6 +25,7 @@ typedef struct {
     VEC(Site) sites;
     RegSet unrestored;
     bool has_frame;
+    bool has_frame_pointer;
     bool has_indirect_call;
     bool changed;
 } Explorer;
@@ -54,6 +55,9 @@ static bool flow_into(Explorer *e, uint32_t index, const State *state) {
 static void flow_out(Explorer *e, const Block *block, State *state, bool *pending) {
     if (block->end == END_CALL) {
         state_after_call(state);
+        if (block->landing) {
+            pending[block->landing] |= flow_into(e, block->landing, state);
+        }
         VEC_EACH(address, &e->plan.resumes) {
             uint32_t index = int_map_get(&e->graph.index_at, *address);
             pending[index] |= flow_into(e, index, state);
@@ -104,6 +108,7 @@ static void settle_block(Explorer *e, Block *block, State state) {
     Value sp = state.regs[MIPS_REG_SP];
     block->sp = sp.kind == VALUE_FRAME ? (int32_t)sp.number : NO_FRAME;
     e->has_frame |= block->sp != 0;
+    e->has_frame_pointer |= block->end == END_CALL && state.regs[MIPS_REG_FP].kind == VALUE_FRAME;
     if (block->end == END_TAIL_CALL) {
         check_tail_call(e, block, &state);
     }
@@ -213,6 +218,7 @@ static void resolve_jump(Explorer *e, const Site *site, Jump *jump) {
         } else {
             add_possible_labels(e, site, jump);
             jump->end = leaves_stack ? END_LONG_JUMP : site->frame_is_popped ? END_TAIL_CALL : END_COMPUTED;
+            jump->may_return = leaves_stack && !e->tracker.loads_stack_pointer;
             e->has_indirect_call = true;
         }
     }
@@ -293,6 +299,7 @@ static Block keep_block(Explorer *e, uint32_t index) {
     if (jump && jump->callee) {
         block.callee = guest_function(guest, jump->callee);
     }
+    e->plan.function->has_landings |= block.landing != 0;
     block.resumes = sorted_has(&e->plan.resumes, block.address);
     pair_unaligned_accesses(guest, &block);
     for (uint32_t i = 0; i < block.step_count; i++) {
@@ -318,6 +325,7 @@ static void keep_findings(Explorer *e) {
     u32vec_sort_unique(&tracker->pointers);
     function->pointers = copy_list(arena, tracker->pointers);
     function->unrestored = e->unrestored;
+    function->has_frame_pointer = e->has_frame_pointer;
     function->frame_escapes = tracker->frame_escapes;
     function->keeps_return_address = tracker->keeps_return_address;
     function->reads_unknown_got = tracker->reads_unknown_got;

@@ -196,5 +196,6 @@ void guest_plan_frames(Guest *guest) {
     guest_propagate(guest, update_stack_arguments);
     VEC_EACH(function, &guest->functions) {
         finish_slots(guest, *function);
+        store_for_unwinder(*function);
     }
 }

@@ -5,7 +5,7 @@
 //   signature.c  what each function takes and gives    lift*.c       one function's IR
 #pragma once
 
-#include "elf/image.h"
+#include "elf/unwind.h"
 #include "ir/ir.h"
 #include "translate/registers.h"
 
@@ -75,10 +75,12 @@ typedef struct {
     BlockEnd end;
     U32Vec succs;
     Function *callee; // null if a call is indirect
+    uint32_t landing; // the block where an exception from the call lands, or 0
     JumpTable table;
-    int32_t sp;   // at the end, from the entry's; NO_FRAME if unknown
-    bool resumes; // a long jump can land here
-    RegSet reads; // before it writes them
+    bool may_return; // a long jump that only adds to sp, as an unwinder's does, returns if it adds nothing
+    int32_t sp;      // at the end, from the entry's; NO_FRAME if unknown
+    bool resumes;    // a long jump can land here
+    RegSet reads;    // before it writes them
     RegSet writes;
     Liveness live_in;
     RegSet live_at_end; // after the last step, before any call
@@ -101,6 +103,8 @@ struct Function {
     U32Vec pointers;   // code addresses that it makes and may keep
     RegSet unrestored; // callee-saved registers that it may hand back changed
     bool frame_escapes;
+    bool has_frame_pointer;
+    bool has_landings;
     bool makes_syscall;
     bool keeps_return_address; // as setjmp does
     bool reads_unknown_got;
@@ -112,6 +116,7 @@ struct Function {
     bool may_return;
     bool catches; // some block resumes
     bool loose;   // may follow no calling convention
+    bool unwinds; // an exception can pass through it
     bool moves_memory;
     bool is_leaf;
     VEC(Function *) callers;
@@ -140,6 +145,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     ElfImage image;
+    ElfUnwind unwind;
     MipsDecoder decoder;
     Range text;          // spans all code
     VEC(Range) code;     // by address
@@ -160,6 +166,10 @@ typedef struct {
 static inline bool range_has(Range range, uint32_t address) { return address - range.start < range.end - range.start; }
 
 static inline bool block_calls(const Block *block) { return block->end == END_CALL || block->end == END_TAIL_CALL; }
+
+static inline bool block_returns(const Block *block) {
+    return block->end == END_RETURN || block->end == END_TAIL_CALL || block->may_return;
+}
 
 static inline bool sorted_has(const U32Vec *sorted, uint32_t value) {
     uint32_t index = u32vec_lower_bound(sorted, value);
@@ -183,6 +193,12 @@ Function *guest_function(Guest *guest, uint32_t address);
 void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count);
 // Calls `update` on every function, and again on the callers of those for which it returns true, until none does.
 void guest_propagate(Guest *guest, bool (*update)(Guest *, Function *));
+
+// exceptions.c
+// 0 if an exception from this call just passes on.
+uint32_t guest_landing_pad(const Guest *guest, uint32_t call_pc);
+void guest_find_unwinding(Guest *guest);
+void store_for_unwinder(Function *function);
 
 // unaligned.c
 void pair_unaligned_accesses(const Guest *guest, Block *block);

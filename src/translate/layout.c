@@ -139,13 +139,24 @@ void guest_find_layout(Guest *guest) {
         guest->text.end = range->end > guest->text.end ? range->end : guest->text.end;
     }
     guest->is_handmade = guest->text.end - guest->text.start < SMALL_PROGRAM;
+    guest->unwind = elf_unwind_read(&guest->image, guest->arena);
     find_symbol_starts(guest);
+    VEC_EACH(start, &guest->unwind.functions) {
+        if (!guest->has_symbols && guest_is_code(guest, *start)) {
+            VEC_PUSH(guest->arena, &guest->starts, *start);
+        }
+    }
     for (uint32_t i = 0; i < guest->code.count && !guest->has_symbols; i++) {
         guess_starts(guest, guest->code.items[i]);
     }
     u32vec_sort_unique(&guest->starts);
     VEC_EACH(range, &guest->data) {
         find_pointers(guest, *range);
+    }
+    VEC_EACH(personality, &guest->unwind.personalities) {
+        if (guest_is_code(guest, *personality)) {
+            VEC_PUSH(guest->arena, &guest->data_pointers, *personality);
+        }
     }
     u32vec_sort_unique(&guest->data_pointers);
 }

@@ -190,6 +190,7 @@ static void lift_blocks(Lifter *l) {
     VEC_EACH(block, &function->blocks) {
         ir_block_new(l->b.fn);
         preds[block - function->blocks.items] += 2 * block->resumes;
+        preds[block->landing] += 2;
         VEC_EACH(succ, &block->succs) {
             preds[*succ]++;
         }

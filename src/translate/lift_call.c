@@ -37,6 +37,10 @@ static IrValue load_argument(Lifter *l, int32_t offset) {
 }
 
 static void set_known_registers(Lifter *l) {
+    if (l->guest->unwind.has_catch) {
+        l->outer_frame_pointer = ir_get(&l->b, &runtime.frame_pointer);
+        write_reg(l, MIPS_REG_FP, l->outer_frame_pointer);
+    }
     write_reg(l, MIPS_REG_T9, ir_i32(&l->b, l->function->address));
     if (l->guest->image.gp) {
         write_reg(l, MIPS_REG_GP, ir_i32(&l->b, l->guest->image.gp));
@@ -64,9 +68,10 @@ void lift_entry(Lifter *l) {
 
 IrValue lift_invoke(Lifter *l, const IrSymbol *callee, const IrValue *args) {
     IrValue call = ir_call(&l->b, callee, args);
-    if (l->handler) {
+    bool lands = l->block && l->block->landing && callee->linkage != IR_LINK_CONTEXT;
+    if (l->handler || lands) {
         IrBlockId next = lifter_fork(l);
-        ir_try(&l->b, next, l->handler);
+        ir_try(&l->b, next, lands ? lift_landing(l) : l->handler);
         l->b.block = next;
     }
     return call;
@@ -155,12 +160,28 @@ static IrValue call_indirectly(Lifter *l, IrValue target) {
     return lift_invoke(l, &runtime.indirect_call, args);
 }
 
+static void pass_return_address(Lifter *l) {
+    if (!l->block->callee && l->function->unwinds) {
+        ir_set(&l->b, &runtime.return_address, read_reg(l, MIPS_REG_RA));
+    }
+}
+
+static void leave_frame(Lifter *l) {
+    if (l->function->has_frame_pointer) {
+        publish_frame_pointer(l, l->outer_frame_pointer);
+    }
+}
+
 void lift_call(Lifter *l) {
     const Block *block = l->block;
     RegSet live = REGS_NONE;
     VEC_EACH(succ, &block->succs) {
         live = liveness_all(l->function->blocks.items[*succ].live_in);
     }
+    if (l->function->has_frame_pointer) {
+        publish_frame_pointer(l, read_reg(l, MIPS_REG_FP));
+    }
+    pass_return_address(l);
     if (block->callee) {
         call_directly(l, block->callee, live);
     } else {
@@ -177,6 +198,7 @@ void lift_call(Lifter *l) {
 
 void lift_return(Lifter *l) {
     RegSet results = l->function->results;
+    leave_frame(l);
     fill_cells(l, l->function->is_leaf ? results : REGS_NONE);
     IrValue *values = ARENA_ARRAY(l->b.fn->arena, IrValue, l->b.fn->symbol.results.count);
     uint32_t count = 0;
@@ -210,6 +232,8 @@ static void tail_call_indirectly(Lifter *l, IrValue target) {
 
 void lift_tail_call(Lifter *l, IrValue target) {
     const Function *callee = l->block->callee;
+    leave_frame(l);
+    pass_return_address(l);
     if (callee) {
         call_directly(l, callee, l->function->results);
     } else {
@@ -249,6 +273,7 @@ IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *funct
         write_reg(&l, MIPS_REG_A0 + i, ir_param(&l.b, i + 1));
     }
     read_cells(&l, regs_and(regs_cells(function->params), REGS_ARGUMENT_CELLS));
+    write_reg(&l, MIPS_REG_RA, ir_get(&l.b, &runtime.return_address));
     write_reg(&l, REG_STATIC_CHAIN, ir_get(&l.b, &runtime.static_chain));
     call_directly(&l, function, guest->indirect_results);
     ir_return(&l.b, (IrValue[]){read_reg(&l, MIPS_REG_V0)});

@@ -7,8 +7,53 @@ static RegSet carried_registers(void) {
     return regs_or(regs_or(REGS_CALLEE_SAVED, REGS_ARGUMENTS), (RegSet){REGS_RESULTS.low, 0});
 }
 
+void publish_frame_pointer(Lifter *l, IrValue value) {
+    if (l->guest->unwind.has_catch) {
+        ir_set(&l->b, &runtime.frame_pointer, value);
+    }
+}
+
+static void jump_further(Lifter *l) {
+    ir_call(&l->b, &runtime.jump_further, NULL);
+    ir_unreachable(&l->b);
+}
+
+// The unwinder says what was thrown in a0 and a1.
+IrBlockId lift_landing(Lifter *l) {
+    IrBuilder *b = &l->b;
+    IrBlockId caller = b->block;
+    IrBlockId handler = b->block = lifter_fork(l);
+    IrValue pad = ir_i32(b, l->function->blocks.items[l->block->landing].address);
+    IrValue other_place = ir_binary(b, IR_XOR, ir_get(b, &runtime.jump_target), pad);
+    IrValue sp = read_reg(l, MIPS_REG_SP);
+    IrValue other_frame = ir_binary(b, IR_XOR, ir_get(b, &runtime.jump_sp), sp);
+    IrBlockId lands = lifter_fork(l);
+    IrBlockId passes = l->handler ? l->handler : ir_block_new(b->fn);
+    ir_branch(b, ir_binary(b, IR_OR, other_place, other_frame), passes, lands);
+    if (!l->handler) {
+        b->block = passes;
+        jump_further(l);
+    }
+    b->block = lands;
+    for (unsigned reg = MIPS_REG_A0; reg <= MIPS_REG_A1; reg++) {
+        write_reg(l, reg, ir_unary(b, IR_LOW, IR_I32, ir_call(b, &runtime.kept, (IrValue[]){ir_i32(b, reg)})));
+    }
+    publish_frame_pointer(l, l->outer_frame_pointer);
+    ir_jump(b, lifted_block(l->block->landing));
+    b->block = caller;
+    return handler;
+}
+
 void lift_long_jump(Lifter *l, IrValue target) {
     IrBuilder *b = &l->b;
+    if (l->block->may_return) {
+        IrBlockId returns = lifter_fork(l);
+        IrBlockId jumps = lifter_fork(l);
+        ir_branch(b, ir_compare(b, IR_EQ, read_reg(l, MIPS_REG_SP), l->entry_sp), returns, jumps);
+        b->block = returns;
+        lift_return(l);
+        b->block = jumps;
+    }
     RegSet written = REGS_NONE;
     VEC_EACH(block, &l->function->blocks) {
         regs_add(&written, block->writes);
@@ -28,6 +73,7 @@ static void resume_at(Lifter *l, uint32_t index, IrValue sp) {
         IrValue value = ir_call(b, &runtime.kept, (IrValue[]){ir_i32(b, reg)});
         write_as(l, reg, reg < REG_FP_WORDS ? ir_unary(b, IR_LOW, IR_I32, value) : value);
     }
+    publish_frame_pointer(l, l->outer_frame_pointer);
     write_reg(l, MIPS_REG_SP, sp);
     write_reg(l, MIPS_REG_GP, ir_i32(b, l->guest->image.gp));
     ir_jump(b, lifted_block(index));
@@ -41,8 +87,7 @@ void lift_handler(Lifter *l) {
     IrBlockId further = ir_block_new(b->fn);
     ir_branch(b, ir_compare(b, IR_ULT, sp, l->entry_sp), own, further);
     b->block = further;
-    ir_call(b, &runtime.jump_further, NULL);
-    ir_unreachable(b);
+    jump_further(l);
     b->block = own;
     ir_switch(b, ir_get(b, &runtime.jump_target), further);
     U32Vec places = {0};

@@ -26,7 +26,8 @@ typedef struct {
     uint32_t first_index_variable;
     uint32_t first_fp_variable; // 0 in a function with no floating point
     IrValue entry_sp;
-    IrBlockId handler; // of long jumps, or 0
+    IrValue outer_frame_pointer; // in a program with exceptions
+    IrBlockId handler;           // of long jumps, or 0
     VEC(Dispatch) dispatches;
     const Block *block;
     IrValue latched; // the test or target of the block's branch, read before its delay slot
@@ -68,3 +69,7 @@ IrValue lift_invoke(Lifter *l, const IrSymbol *callee, const IrValue *args);
 // lift_long_jump.c
 void lift_long_jump(Lifter *l, IrValue target);
 void lift_handler(Lifter *l);
+// Returns the block that takes exceptions from the call that ends the current one.
+IrBlockId lift_landing(Lifter *l);
+// Puts a frame pointer where the functions that save it for an unwinder will find it.
+void publish_frame_pointer(Lifter *l, IrValue value);

@@ -8,6 +8,8 @@ typedef enum { FAULT_STACK_OVERFLOW, FAULT_INSTRUCTION, FAULT_TRAP, FAULT_NO_COD
 
 typedef struct {
     IrSymbol stack_limit, thread_pointer, fcsr, static_chain;
+    // What an unwinder needs to find the caller's frame.
+    IrSymbol return_address, frame_pointer;
     // An indirect call passes these through the context.
     IrSymbol v1, f0, f2, f12, f14;
     IrSymbol indirect_call;

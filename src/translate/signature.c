@@ -89,12 +89,12 @@ static bool update_clobbers(Guest *guest, Function *function) {
             regs_add(&clobbers, regs_of(MIPS_REG_SP));
         }
     }
-    moves |= function->catches;
+    bool catches = function->catches || function->has_landings;
+    moves |= catches;
     bool changed = moves != function->moves_memory;
     function->moves_memory = moves;
     clobbers = guest->image.gp ? regs_without(clobbers, regs_of(MIPS_REG_GP)) : clobbers;
-    return regs_add(&function->clobbers, function->catches ? regs_or(clobbers, regs_caller_saved()) : clobbers) ||
-           changed;
+    return regs_add(&function->clobbers, catches ? regs_or(clobbers, regs_caller_saved()) : clobbers) || changed;
 }
 
 // Compiled code gives results only in the registers that the convention names. Elsewhere a register counts as a
@@ -146,7 +146,7 @@ static Liveness live_at_end(Guest *guest, const Function *function, const Block 
     VEC_EACH(succ, &block->succs) {
         liveness_add(&inside, function->blocks.items[*succ].live_in);
     }
-    if (block->end == END_RETURN || block->end == END_TAIL_CALL) {
+    if (block_returns(block)) {
         live.returned = function->results;
     } else if (block->end == END_CALL) {
         live = inside;
@@ -155,6 +155,12 @@ static Liveness live_at_end(Guest *guest, const Function *function, const Block 
         *demand_grew |= add_demand(guest, block, live);
         live = liveness_without(live, regs_without(call_clobbers(block), regs_of(MIPS_REG_SP)));
         add_arguments(&live, block);
+        if (!block->callee && function->unwinds) {
+            regs_add(&live.passed, regs_of(MIPS_REG_RA));
+        }
+        if (block->landing) {
+            liveness_add(&live, liveness_without(function->blocks.items[block->landing].live_in, regs_caller_saved()));
+        }
     } else if (block->end == END_LONG_JUMP) {
         regs_add(&live.passed, regs_of(MIPS_REG_SP));
     }
@@ -223,7 +229,8 @@ static RegSet wanted_params(const Guest *guest, const Function *function) {
         regs_add(&params, regs_of(MIPS_REG_SP));
     }
     RegSet known = function->loose ? REGS_NONE : guest->image.gp ? REGS_KNOWN : regs_of(MIPS_REG_T9);
-    return regs_without(params, known);
+    return regs_without(params,
+                        guest->unwind.has_catch && !function->loose ? regs_or(known, regs_of(MIPS_REG_FP)) : known);
 }
 
 // Returns whether another function must be looked at again.

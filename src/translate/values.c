@@ -188,7 +188,8 @@ static void notice_frame_use(Tracker *tracker, const State *state, const Step *s
     }
     if (regs_has(writes, MIPS_REG_SP) && result.kind != VALUE_FRAME) {
         tracker->frame_escapes = true;
-        tracker->switches_stack |= !regs_has(reads, MIPS_REG_SP) || step->op == MIPS_LW || step->op == MIPS_ADDU;
+        tracker->loads_stack_pointer |= !regs_has(reads, MIPS_REG_SP) || step->op == MIPS_LW;
+        tracker->switches_stack |= tracker->loads_stack_pointer || step->op == MIPS_ADDU;
     }
     tracker->t9_used |= regs_has(reads, MIPS_REG_T9) && !(mips_flags(step->op) & MIPS_IS_JUMP) &&
                         !regs_has(writes, MIPS_REG_GP) && state->regs[MIPS_REG_T9].kind == VALUE_CONSTANT &&

@@ -47,6 +47,7 @@ typedef struct {
     bool t9_used;        // for more than a direct call
     bool frame_escapes;
     bool switches_stack;
+    bool loads_stack_pointer; // rather than adding to it
     bool keeps_return_address;
     bool reads_unknown_got;
 } Tracker;

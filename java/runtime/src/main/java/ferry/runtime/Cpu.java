@@ -24,6 +24,9 @@ public final class Cpu {
 
   public int staticChain;
 
+  /** For an unwinder: where an indirect call returns to, and the innermost frame pointer. */
+  public int returnAddress, framePointer;
+
   /** A method's results after the first, in order within each type. Any more are kept. */
   public int int0, int1, int2, int3, int4, int5, int6, int7, int8, int9, int10, int11;
 

@@ -1,0 +1,35 @@
+// Exceptions use the guest's own unwinder, which walks the stack in memory and ends with a long jump to a landing
+// pad. The pad's function catches that jump at the call, where its registers are still in variables. So all that the
+// unwinder needs in memory is what it finds frames by: return addresses and frame pointers. Only functions that an
+// exception can pass through store them, and only in programs that catch any.
+#include "translate/guest.h"
+
+static bool update_unwinding(Guest *guest, Function *function) {
+    bool before = function->unwinds;
+    VEC_EACH(block, &function->blocks) {
+        bool calls_unwinding = block_calls(block) && (!block->callee || block->callee->unwinds);
+        function->unwinds |= guest->unwind.has_catch && (block->end == END_LONG_JUMP || calls_unwinding);
+    }
+    return before != function->unwinds;
+}
+
+void guest_find_unwinding(Guest *guest) { guest_propagate(guest, update_unwinding); }
+
+uint32_t guest_landing_pad(const Guest *guest, uint32_t call_pc) {
+    uint32_t pad = guest->unwind.has_catch ? elf_unwind_pad(&guest->unwind, call_pc + 8) : 0;
+    return guest_is_code(guest, pad) ? pad : 0;
+}
+
+void store_for_unwinder(Function *function) {
+    VEC_EACH(block, &function->blocks) {
+        for (uint32_t i = 0; i < block->step_count && function->unwinds; i++) {
+            const Step *step = &block->steps[i];
+            bool is_needed =
+                step->op == MIPS_SW && (mips_rt(step->word) == MIPS_REG_RA || mips_rt(step->word) == MIPS_REG_FP);
+            if (step->role == ROLE_SAVE && is_needed) {
+                function->slots.items[function_slot(function, step->number)].stored_too = true;
+                function->needs_stack = true;
+            }
+        }
+    }
+}
