@@ -64,6 +64,10 @@ public final class Cpu {
 
   private Function link(int address) {
     Function function = guest.program.function(address);
+    if (function == null && Trampolines.isAt(guest.memory, address)) {
+      staticChain = guest.memory.getInt(address + Trampolines.STATIC_CHAIN);
+      function = guest.program.function(guest.memory.getInt(address + Trampolines.TARGET));
+    }
     if (function == null) {
       throw fault(Faults.NO_CODE, address);
     }
