@@ -3,8 +3,24 @@
 #include "translate/runtime.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef VEC(Function *) Functions;
+
+// The linker puts a program's own code before the C library's, which it takes in starting with this function.
+static bool is_in_library(const Guest *guest, const ElfSymbol *symbol) {
+    while (symbol > guest->image.symbols.items && strcmp(symbol->name, "__libc_start_main") != 0) {
+        symbol--;
+    }
+    return symbol > guest->image.symbols.items;
+}
+
+// A program may give a library function's name to one of its own that does more. Binding doesn't tell them apart,
+// since the linker makes many of the library's names local.
+static const IrSymbol *intrinsic_for(const Guest *guest, const ElfSymbol *symbol) {
+    const IrSymbol *intrinsic = symbol->kind == ELF_SYMBOL_FUNCTION ? runtime_intrinsic(symbol->name) : NULL;
+    return intrinsic && (symbol->name[0] == '_' || is_in_library(guest, symbol)) ? intrinsic : NULL;
+}
 
 // Of the names for one address, the one that a user would write has the fewest underscores in front.
 static void name_function(Guest *guest, Function *function) {
@@ -16,11 +32,7 @@ static void name_function(Guest *guest, Function *function) {
             function->c_name = symbol->name;
         }
         is_declared |= symbol->kind == ELF_SYMBOL_FUNCTION;
-        // The linker makes libgcc's names local, but a program's own local names may be any without an underscore.
-        bool is_reserved = symbol->binding != ELF_BINDING_LOCAL || symbol->name[0] == '_';
-        if (symbol->kind == ELF_SYMBOL_FUNCTION && is_reserved && !function->intrinsic) {
-            function->intrinsic = runtime_intrinsic(symbol->name);
-        }
+        function->intrinsic = function->intrinsic ? function->intrinsic : intrinsic_for(guest, symbol);
     }
     function->loose = !is_declared && (guest->image.symbols.count || guest->is_handmade);
 }

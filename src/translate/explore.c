@@ -123,27 +123,42 @@ static bool is_label(const Explorer *e, const Site *site, uint32_t address) {
            !sorted_has(&guest->starts, address);
 }
 
-// A table goes on while its entries are labels of the function, up to the next data that the function refers to.
+// The variable that holds an address. It is empty for the table of a switch, which has no symbol.
+static Range variable_at(const Guest *guest, uint32_t address) {
+    const ElfSymbol *symbol = elf_image_symbol_before(&guest->image, address);
+    bool holds = symbol && symbol->kind == ELF_SYMBOL_OBJECT && address - symbol->address < symbol->size;
+    return holds ? (Range){symbol->address + (address - symbol->address) % 4, symbol->address + symbol->size}
+                 : (Range){0};
+}
+
+// A program's own array of labels is read whole. Any other table goes on while its entries are labels of the
+// function, up to the next data that the function refers to.
 static void read_table(Explorer *e, const Site *site, Jump *jump) {
     const Guest *guest = e->plan.guest;
     Value value = site->target;
-    JumpTable table = {value.number, 0, value.kind == VALUE_ELEMENT_GP ? e->tracker.element_gp : 0, 0};
-    uint32_t next = u32vec_lower_bound(&e->tracker.data, table.address + 1);
-    uint32_t limit = next < e->tracker.data.count ? e->tracker.data.items[next] : UINT32_MAX;
+    Range variable = variable_at(guest, value.number);
+    uint32_t next = u32vec_lower_bound(&e->tracker.data, value.number + 1);
+    Range range = {value.number, next < e->tracker.data.count ? e->tracker.data.items[next] : UINT32_MAX};
+    range = variable.end ? variable : range;
+    JumpTable table = {range.start, 0, value.kind == VALUE_ELEMENT_GP ? e->tracker.element_gp : 0, 0};
+    uint64_t first = 0;
+    bool is_constant =
+        guest_read_constant(guest, table.address, 4, &first) || range_has(guest->relocated, table.address);
+    // Only a switch is sure to use the table that it seems to, as the file has it.
+    if (variable.end && !table.addend && (!is_constant || value.guessed)) {
+        return;
+    }
     uint32_t entry = 0;
-    for (uint32_t at = table.address; at < limit && elf_image_word(&guest->image, at, &entry); at += 4) {
+    for (uint32_t at = range.start; at < range.end && elf_image_word(&guest->image, at, &entry); at += 4) {
         // A case that can't happen may point just past the function.
         bool is_end = entry + table.addend == guest_extent(guest, site->step.pc).end && !site->frame_is_popped;
         if (is_label(e, site, entry + table.addend)) {
             VEC_PUSH(e->plan.arena, &jump->targets, entry + table.addend);
-        } else if (!is_end) {
+        } else if (!is_end && !variable.end && (entry || guest->has_symbols)) {
             break;
         }
         table.count++;
     }
-    uint64_t first = 0;
-    bool is_constant =
-        guest_read_constant(guest, table.address, 4, &first) || range_has(guest->relocated, table.address);
     table.load_pc = is_constant && value.load ? e->tracker.loads.items[value.load - 1] : 0;
     jump->table = jump->targets.count ? table : (JumpTable){0};
 }

@@ -120,6 +120,7 @@ static void call_intrinsic(Lifter *l, const IrSymbol *symbol) {
 static void call_directly(Lifter *l, const Function *callee, RegSet live) {
     if (callee->intrinsic) {
         call_intrinsic(l, callee->intrinsic);
+        fill_cells(l, regs_and(callee->results, live));
         return;
     }
     const IrSymbol *symbol = &callee->symbol;

@@ -55,7 +55,7 @@ const Runtime runtime = {
     .to_long = MATH("ferry/runtime/Fpu", "toLong", IR_I64),
 };
 
-// The C standard reserves these names, so a function that has one has its meaning.
+// The C library's.
 static const IrSymbol intrinsics[] = {
     INTRINSIC("memcpy", IR_READS | IR_WRITES, 3),
     INTRINSIC("memmove", IR_READS | IR_WRITES, 3),

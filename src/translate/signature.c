@@ -73,6 +73,7 @@ static bool update_clobbers(Guest *guest, Function *function) {
     RegSet clobbers = function->unrestored;
     if (function->intrinsic) {
         clobbers = (RegSet){REG_BITS(MIPS_REG_V0, runtime_words(function->intrinsic->results)), 0};
+        regs_add(&clobbers, regs_cells(clobbers));
     }
     RegSet restored = REGS_NONE;
     bool moves = function->makes_syscall;

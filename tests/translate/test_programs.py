@@ -33,6 +33,13 @@ def test_agrees_with_qemu(tmp_path, guest, build):
     assert assert_same_as_qemu(executable, jar).status == STATUSES[guest]
 
 
+@pytest.mark.parametrize("build", ["O0-pic", "O2-pic", "O3-fixed"])
+@pytest.mark.parametrize("guest", ["pointers", "labels", "own_strlen"])
+def test_unusual_code_agrees_with_qemu(tmp_path, guest, build):
+    executable = build_guest(GUESTS / f"{guest}.c", *BUILDS[build][0])
+    assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar", "--check")).status == 0
+
+
 @pytest.mark.parametrize("kind", ["mutual", "indirect"])
 @pytest.mark.parametrize("flags", [FIXED, ()], ids=["fixed", "pic"])
 def test_tail_calls_take_no_stack(tmp_path, flags, kind):
