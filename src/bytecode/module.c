@@ -81,19 +81,43 @@ static void take_flat_part(void *context, IrFunction *part) {
     module_write_method(parts->module, parts->home, part, false);
 }
 
-// Sizes are guesses until a method is written, so one that comes out huge is thrown away and flattened. One that is
-// sure to is not tried, since that takes quadratic time.
+// Works on a copy, since a function whose results are lowered can no longer be split.
+static bool try_to_write(Module *module, OpenClass *open, IrFunction *fn) {
+    Arena arena = {0};
+    IrFunction *copy = ir_function_copy(&arena, fn);
+    ir_run_passes(copy, after_splitting, COUNT_OF(after_splitting), &module->target->passes);
+    bool fits = method_write(module->target, open->writer, &open->lines, copy, false);
+    arena_free(&arena);
+    return fits;
+}
+
+static void take_part(void *context, IrFunction *part);
+
+// Sizes are guesses until a method is written, so one that comes out huge is thrown away and split further. One that
+// is sure to is not tried, since that takes quadratic time.
+static bool write_by_splitting(Parts *parts, OpenClass *open, IrFunction *fn) {
+    const BytecodeTarget *target = parts->module->target;
+    for (bool may_fit = estimate_total_size(fn) < 2 * HUGE_METHOD; may_fit;) {
+        if (try_to_write(parts->module, open, fn)) {
+            return true;
+        }
+        may_fit = split_further(fn, target->method_limit, &(PartSink){name_part, take_part, parts});
+        ir_after_pass(fn, "split", &target->passes);
+    }
+    return false;
+}
+
 static void write_or_flatten(Parts *parts, OpenClass *open, IrFunction *fn) {
     const BytecodeTarget *target = parts->module->target;
-    bool may_fit = estimate_total_size(fn) < 2 * HUGE_METHOD;
-    ir_run_passes(fn, after_splitting, COUNT_OF(after_splitting), &target->passes);
-    if (!may_fit || !method_write(target, open->writer, &open->lines, fn, false)) {
-        parts->stays_home = fn != parts->whole;
+    bool stayed_home = parts->stays_home;
+    parts->stays_home = fn != parts->whole;
+    if (!write_by_splitting(parts, open, fn)) {
+        ir_run_passes(fn, after_splitting, COUNT_OF(after_splitting), &target->passes);
         flatten_function(fn, target->method_limit, &(PartSink){name_part, take_flat_part, parts});
-        parts->stays_home = false;
         ir_after_pass(fn, "flatten", &target->passes);
         module_write_method(parts->module, open, fn, false);
     }
+    parts->stays_home = stayed_home;
 }
 
 static void take_part(void *context, IrFunction *part) {

@@ -218,11 +218,20 @@ static void shrink(IrFunction *fn, uint32_t limit, uint32_t goal, const PartSink
     ir_simplify(fn);
 }
 
+static void split_to_goal(IrFunction *fn, uint32_t limit, uint32_t goal, const PartSink *sink) {
+    make_divisible(fn, limit, goal);
+    group_wide_switches(fn, limit, goal);
+    shrink(fn, limit, goal, sink, false);
+}
+
 void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink) {
     if (estimate_total_size(fn) > limit) {
-        uint32_t goal = size_goal(fn, limit);
-        make_divisible(fn, limit, goal);
-        group_wide_switches(fn, limit, goal);
-        shrink(fn, limit, goal, sink, false);
+        split_to_goal(fn, limit, size_goal(fn, limit), sink);
     }
+}
+
+bool split_further(IrFunction *fn, uint32_t limit, const PartSink *sink) {
+    uint32_t goal = estimate_total_size(fn) * 7 / 8;
+    split_to_goal(fn, limit < goal ? limit : goal, goal, sink);
+    return estimate_total_size(fn) <= goal;
 }

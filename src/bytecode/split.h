@@ -13,6 +13,8 @@ typedef struct {
 
 // split.c. It may stop short of the limit: flatten.h has the remedy.
 void split_function(IrFunction *fn, uint32_t limit, const PartSink *sink);
+// Takes an eighth off a function that has proved bigger than it seemed. Returns whether it could.
+bool split_further(IrFunction *fn, uint32_t limit, const PartSink *sink);
 
 // size.c: by block, about how many bytes of bytecode it makes.
 uint32_t *estimate_sizes(const IrFunction *fn, Arena *arena);

@@ -42,8 +42,8 @@ b0:
 ENTRY = "function call function reads+writes+moves ( i32 i32 i32 i32 i32 ) ( i32 )"
 EXIT = "%status = i32 call @syscall i32:4246 i32:0 i32:0 i32:0 i32:0 i32:0\n unreachable"
 
-# The limit, and the steps in each stirring. The last limit is never met, so that frames are flattened instead.
-MODES = {"whole": (3000, 4), "outlined": (150, 40), "flattened": (1000000, 400)}
+# The limit, and the steps in each stirring. The last two limits are never met, so frames first come out huge.
+MODES = {"whole": (3000, 4), "outlined": (150, 40), "retried": (1000000, 130), "flattened": (1000000, 400)}
 
 
 def stirring(source, name, steps):
@@ -122,7 +122,7 @@ def run_program(folder, version, mode, *functions):
     check([tool, BUILD / "lib" / "ferry" / "ferry-runtime.jar", jar, str(MODES[mode][0]), *paths])
     with zipfile.ZipFile(jar) as archive:
         code = archive.read("Main$C0.class")
-    assert (b"frame$p5" in code) == (mode != "whole")
+    assert (b"frame$p0" in code) == (mode != "whole")
     assert (b"ferry/runtime/Slots" in code) == (mode == "flattened")
     outcome = run(jar_command(jar, java(version)))
     assert (outcome.status, outcome.stderr) == (0, b"")
