@@ -12,11 +12,12 @@ static RegSet valued_after(const Block *block, RegSet on_entry) {
 
 static void rule_out_at_calls(const Function *function, RegSet *valued) {
     for (uint32_t index = 0; index < function->blocks.count; index++) {
-        valued[index] = index == 0 || function->blocks.items[index].resumes ? REGS_ARGUMENTS : REGS_NONE;
+        valued[index] = function->blocks.items[index].resumes ? REGS_ARGUMENTS : REGS_NONE;
     }
     VEC_EACH(block, &function->blocks) {
         valued[block->landing] = REGS_ARGUMENTS;
     }
+    valued[0] = regs_without(REGS_ARGUMENTS, function->not_arguments);
     for (bool changed = true; changed;) {
         changed = false;
         VEC_EACH(block, &function->blocks) {
@@ -29,17 +30,29 @@ static void rule_out_at_calls(const Function *function, RegSet *valued) {
     VEC_EACH(block, &function->blocks) {
         if (block->callee) {
             RegSet at_call = regs_or(valued[block - function->blocks.items], block->writes);
-            regs_add(&block->callee->not_arguments, regs_without(REGS_ARGUMENTS, at_call));
+            block->callee->stale |= regs_add(&block->callee->not_arguments, regs_without(REGS_ARGUMENTS, at_call));
         }
     }
 }
 
+// What is no argument of a function has no value in it either, which may tell about its callees in turn.
 void guest_rule_out_arguments(Guest *guest) {
+    Arena arena = {0};
+    VEC(RegSet) valued = {0};
     VEC_EACH(function, &guest->functions) {
-        Arena arena = {0};
-        if (!(*function)->loose) {
-            rule_out_at_calls(*function, ARENA_ARRAY(&arena, RegSet, (*function)->blocks.count));
-        }
-        arena_free(&arena);
+        (*function)->stale = true;
+        VEC_RESERVE(&arena, &valued, (*function)->blocks.count);
     }
+    for (bool again = true; again;) {
+        again = false;
+        VEC_EACH(entry, &guest->functions) {
+            Function *function = *entry;
+            if (function->stale && function->blocks.count && !function->loose) {
+                function->stale = false;
+                rule_out_at_calls(function, valued.items);
+                again = true;
+            }
+        }
+    }
+    arena_free(&arena);
 }

@@ -141,6 +141,15 @@ static bool liveness_add(Liveness *into, Liveness more) {
     return grown > 0;
 }
 
+// The address of a case, which is what a computed jump leaves in its register, is not half of a result.
+static RegSet spent_by_jump(const Guest *guest, const Block *block) {
+    if (block->end != END_COMPUTED || block->step_count < 2) {
+        return REGS_NONE;
+    }
+    const Step *jump = &block->steps[block->step_count - 2];
+    return regs_without(regs_cells(regs_of(mips_rs(jump->word))), step_writes(guest, jump + 1));
+}
+
 static Liveness live_at_end(Guest *guest, const Function *function, const Block *block, bool *demand_grew) {
     Liveness live = {0};
     Liveness inside = {0};
@@ -166,7 +175,7 @@ static Liveness live_at_end(Guest *guest, const Function *function, const Block 
         regs_add(&live.passed, regs_of(MIPS_REG_SP));
     }
     if (block->end != END_CALL) {
-        liveness_add(&live, inside);
+        liveness_add(&live, liveness_without(inside, spent_by_jump(guest, block)));
     }
     return live;
 }
@@ -274,10 +283,12 @@ static IrTypes types_of(Arena *arena, RegSet set, uint32_t extra_words) {
 void guest_find_signatures(Guest *guest) {
     VEC_EACH(function, &guest->functions) {
         summarize_blocks(guest, *function);
-        (*function)->stale = true;
     }
     guest_propagate(guest, update_clobbers);
     guest_rule_out_arguments(guest);
+    VEC_EACH(function, &guest->functions) {
+        (*function)->stale = true;
+    }
     for (bool again = true; again;) {
         again = false;
         VEC_EACH(function, &guest->functions) {
