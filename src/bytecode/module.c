@@ -9,8 +9,9 @@
 enum { POOL_ROOM_FOR_PARTS = 24000 };
 
 static const IrPass before_splitting[] = {
-    {"simplify", ir_simplify, false},    {"webs", ir_remove_phi_webs, true}, {"dead", ir_remove_dead, false},
-    {"straighten", ir_straighten, true}, {"widen", ir_widen_pairs, true},    {"selects", lower_selects, false},
+    {"simplify", ir_simplify, false},    {"webs", ir_remove_phi_webs, true},  {"dead", ir_remove_dead, false},
+    {"straighten", ir_straighten, true}, {"forward", ir_forward_frame, true}, {"widen", ir_widen_pairs, true},
+    {"selects", lower_selects, false},
 };
 
 static const IrPass after_splitting[] = {

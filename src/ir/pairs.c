@@ -1,7 +1,7 @@
 // Lists the exact 64-bit readings of a pair of words, and picks the one whose own operands pair up best.
 #include "ir/pairs.h"
 
-enum { AFFINITY_DEPTH = 5, MAX_READINGS = 12, MAX_TERMS = 4, TERM_DEPTH = 8 };
+enum { AFFINITY_DEPTH = 7, MAX_READINGS = 12, MAX_TERMS = 4, TERM_DEPTH = 8 };
 
 typedef struct {
     IrFunction *fn;
@@ -197,7 +197,7 @@ static void offer_sums(Readings *r, IrValue sum, IrValue x, IrValue y) {
     offer_binary(r, IR_ADD, (IrPair){arg(r->fn, sum, 0), y}, (IrPair){arg(r->fn, sum, 1), x});
 }
 
-// The high half is the carry and up to two more terms, grouped in any way.
+// The high half is the carry plus the rest.
 static void read_sum(Readings *r, IrPair p) {
     IrFunction *fn = r->fn;
     if (op_of(fn, p.low) != IR_ADD) {
@@ -215,9 +215,17 @@ static void read_sum(Readings *r, IrPair p) {
             }
             offer_sums(r, p.low, rest, r->zero);
         }
+    }
+}
+
+// `(carry + x) + y` may as well be a whole high half on its way into the next sum.
+static void read_regrouped_sum(Readings *r, IrPair p) {
+    IrFunction *fn = r->fn;
+    for (uint32_t i = 0; i < 2 && op_of(fn, p.low) == IR_ADD && op_of(fn, p.high) == IR_ADD; i++) {
+        IrValue term = arg(fn, p.high, i);
         for (uint32_t j = 0; j < 2 && op_of(fn, term) == IR_ADD; j++) {
             if (is_carry(r, arg(fn, term, j), p.low)) {
-                offer_sums(r, p.low, arg(fn, term, !j), rest);
+                offer_sums(r, p.low, arg(fn, term, !j), arg(fn, p.high, !i));
             }
         }
     }
@@ -371,6 +379,7 @@ static void find_readings(Readings *r, const IrPairFinder *finder, IrPair p) {
     if (r->is_certain || !p.low) {
         return;
     }
+    read_regrouped_sum(r, p);
     if (select_alike(fn, p)) {
         const IrValue *low = ir_inst(fn, p.low)->args;
         const IrValue *high = ir_inst(fn, p.high)->args;
@@ -409,7 +418,11 @@ static uint32_t phi_affinity(IrPairFinder *finder, IrPair p, uint32_t depth) {
     uint32_t count = ir_inst(fn, p.low)->arg_count;
     uint32_t sum = 0;
     for (uint32_t i = 0; i < count; i++) {
-        sum += affinity(finder, (IrPair){arg(fn, p.low, i), arg(fn, p.high, i)}, depth);
+        uint32_t one = affinity(finder, (IrPair){arg(fn, p.low, i), arg(fn, p.high, i)}, depth);
+        if (one > IR_PAIR_LIKELY) {
+            return one - 1;
+        }
+        sum += one;
     }
     return count ? sum / count : 0;
 }
@@ -480,6 +493,8 @@ IrPair ir_pair_ordered(IrPairFinder *finder, IrValue a, IrValue b) {
     return forward > backward ? (IrPair){a, b} : (IrPair){b, a};
 }
 
+static bool is_additive(IrOp op) { return op == IR_ADD || op == IR_SUB || op == IR_NEG; }
+
 // The pair whose carry, borrow or product's high word is `term`.
 static IrPair pair_with_term(IrPairFinder *finder, IrValue high, IrValue term, const IrValue *low_of) {
     const IrFunction *fn = finder->fn;
@@ -489,7 +504,8 @@ static IrPair pair_with_term(IrPairFinder *finder, IrValue high, IrValue term, c
         if (op == IR_HIGH && ir_inst(fn, pair.low)->block != ir_inst(fn, high)->block) {
             pair.low = IR_NONE;
         }
-        if ((!pair.low || ir_type(fn, pair.low) == IR_I32) && affinity(finder, pair, 1) == IR_PAIR_CERTAIN) {
+        bool may_be_half = op == IR_HIGH || (ir_type(fn, pair.low) == IR_I32 && is_additive(op_of(fn, pair.low)));
+        if (may_be_half && ir_pair_affinity(finder, pair) > IR_PAIR_LIKELY) {
             return pair;
         }
     }

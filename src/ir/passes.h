@@ -8,6 +8,7 @@
 void ir_simplify(IrFunction *fn);
 void ir_remove_phi_webs(IrFunction *fn);
 void ir_remove_dead(IrFunction *fn);
+void ir_forward_frame(IrFunction *fn);
 void ir_widen_pairs(IrFunction *fn);
 void ir_straighten(IrFunction *fn);
 

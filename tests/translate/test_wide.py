@@ -33,6 +33,14 @@ def test_generated_programs(tmp_path, seed, level, mode):
     assert assert_same_as_qemu(executable, jar).stdout.count(b"\n") == 60
 
 
+def dump(executable, jar, name):
+    return run([FERRY, "translate", executable, "-o", jar, "--check", "--dump", name]).stderr.decode()
+
+
+def function_text(text, name):
+    return re.search(rf"^function \S+\.{name} .*?(?=^; after|\Z)", text, re.M | re.S)[0]
+
+
 @pytest.fixture(scope="module")
 def kernel_dump(tmp_path_factory):
     lines = [wide_programs.PRELUDE]
@@ -41,13 +49,12 @@ def kernel_dump(tmp_path_factory):
     calls = " ".join(f"kernel_{name}((u64 *)words, count);" for name in KERNELS)
     lines.append(f"int main(int count, char **words) {{ {calls} return puts(*words); }}")
     executable = build_guest("\n".join(lines), "-O2", *FIXED)
-    jar = tmp_path_factory.mktemp("kernels") / "guest.jar"
-    return run([FERRY, "translate", executable, "-o", jar, "--check", "--dump", "widen"]).stderr.decode()
+    return dump(executable, tmp_path_factory.mktemp("kernels") / "guest.jar", "widen")
 
 
 @pytest.mark.parametrize("name", KERNELS)
 def test_no_halves_are_left(kernel_dump, name):
-    text = re.search(rf"^function \S+\.kernel_{name} .*?(?=^; after|\Z)", kernel_dump, re.M | re.S)[0]
+    text = function_text(kernel_dump, f"kernel_{name}")
     made = set(re.findall(r"= (i32|i64) (\w+)", text))
     assert KERNELS[name][1] <= {op for kind, op in made if kind == "i64"}, text
     assert {op for kind, op in made if kind == "i32"} <= {"param", "phi", "add"}, text
@@ -61,3 +68,21 @@ def test_division_by_zero_traps(tmp_path, kind, operator):
     outcome = run(jar_command(translate(build_guest(source, "-O2", *FIXED), tmp_path / "guest.jar")))
     assert outcome.status == SIGFPE
     assert b"main" in outcome.stderr
+
+
+def test_frame_words_are_forwarded_round_loops(tmp_path):
+    source = """
+    __attribute__((noipa)) int kernel(int n) {
+        volatile int cells[4] = {1, 2, 3, 4};
+        cells[n & 3] = 5;
+        cells[0] = n;
+        while (n--) cells[0] = cells[0] * 3 + n;
+        return cells[0];
+    }
+    int main(int count) { return kernel(count + 8) & 63; }
+    """
+    executable = build_guest(source, "-O2", *FIXED)
+    jar = tmp_path / "guest.jar"
+    loads = [function_text(dump(executable, jar, name), "kernel").count("load") for name in ("simplify", "forward")]
+    assert loads[1] == loads[0] - 1
+    assert_same_as_qemu(executable, jar)

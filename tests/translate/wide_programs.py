@@ -66,13 +66,13 @@ def constant(rng):
 
 
 def place(rng):
-    pointer = rng.choice("pq")
+    pointer = rng.choice(["p", "q", "local"])
     shifted = f"((cell *)((word *){pointer} + 1))[{rng.randrange(2)}]"
     return rng.choice([f"{pointer}[{rng.randrange(3)}]", shifted])
 
 
 def word(rng):
-    return f"((volatile word *)p)[{rng.randrange(4)}]"
+    return f"((volatile word *){rng.choice(['p', 'p', 'local'])})[{rng.randrange(4)}]"
 
 
 def expression(rng, depth):
@@ -109,7 +109,10 @@ def program(seed, count):
     for index in range(count):
         body = "\n    ".join(statement(rng, 2) for _ in range(4))
         lines.append(f"static u64 f{index}(u64 a, u64 b, cell *p, cell *q, int n) {{")
-        lines.append(f"    u64 c = p[0], d = q[1];\n    {body}\n    return a + b + (c ^ d);\n}}")
+        lines.append("    u64 c = p[0], d = q[1];\n    cell local[4] = {a, d, b, c};")
+        if index % 2:  # then the frame stays in memory, and `q` may point into it
+            lines.append("    if (a & 1) q = (cell *)((word *)local + (b & 1));")
+        lines.append(f"    {body}\n    return a + b + (c ^ d) + (local[0] ^ local[1] ^ local[2]);\n}}")
     inputs = [*EDGES, *(rng.getrandbits(64) for _ in range(4))]
     lines.append(f"static const u64 inputs[] = {{{', '.join(f'{value:#x}ULL' for value in inputs)}}};")
     names = ", ".join(f"f{index}" for index in range(count))
