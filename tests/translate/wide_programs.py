@@ -3,8 +3,8 @@
 import random
 
 VARIABLES = ("a", "b", "c", "d")
-EDGES = (0, 1, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 1 << 32, (1 << 32) + 1, 0x100000001B3, (1 << 63) - 1, 1 << 63)
-EDGES += (0xFFFFFFFF00000000, (1 << 64) - 1)
+EDGES = [0, 1, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 1 << 32, (1 << 32) + 1, 0x100000001B3, (1 << 63) - 1, 1 << 63]
+EDGES += [0xFFFFFFFF00000000, (1 << 64) - 1]
 
 PRELUDE = """
 #include <stdio.h>
@@ -61,28 +61,28 @@ FORMS = (
 )
 
 
-def constant(rng):
+def constant(rng: random.Random) -> str:
     return f"{rng.choice([rng.choice(EDGES), rng.getrandbits(64), rng.getrandbits(12)]):#x}ULL"
 
 
-def place(rng):
+def place(rng: random.Random) -> str:
     pointer = rng.choice(["p", "q", "local"])
     shifted = f"((cell *)((word *){pointer} + 1))[{rng.randrange(2)}]"
     return rng.choice([f"{pointer}[{rng.randrange(3)}]", shifted])
 
 
-def word(rng):
+def word(rng: random.Random) -> str:
     return f"((volatile word *){rng.choice(['p', 'p', 'local'])})[{rng.randrange(4)}]"
 
 
-def expression(rng, depth):
+def expression(rng: random.Random, depth: int) -> str:
     if depth == 0:
         return rng.choice([*VARIABLES, constant(rng), place(rng), place(rng)])
     x, y = expression(rng, depth - 1), expression(rng, rng.randrange(depth))
     return rng.choice(FORMS).format(x=x, y=y, n=rng.randrange(1, 64), v=rng.choice(VARIABLES), k=constant(rng))
 
 
-def word_shuffle(rng):
+def word_shuffle(rng: random.Random) -> str:
     """Single words in a fixed order, so that stores fall between the halves of loads and the other way round."""
     steps = []
     for _ in range(8):
@@ -92,7 +92,7 @@ def word_shuffle(rng):
     return f"{{ u32 low = a, high = b; {body} c += join(low, high); }}"
 
 
-def statement(rng, depth):
+def statement(rng: random.Random, depth: int) -> str:
     kind = rng.randrange(8 if depth else 6)
     value = expression(rng, rng.randrange(4))
     if kind < 5:
@@ -103,7 +103,7 @@ def statement(rng, depth):
     return f"if ({value} & 0x100000002) {{ {body} }}" if kind == 6 else f"for (int i = 0; i < n; i++) {{ {body} }}"
 
 
-def program(seed, count):
+def program(seed: int, count: int) -> str:
     rng = random.Random(seed)
     lines = [PRELUDE]
     for index in range(count):
