@@ -4,7 +4,7 @@
 
 static RegSet valued_after(const Block *block, RegSet on_entry) {
     RegSet valued = regs_or(on_entry, block->writes);
-    if (block->end != END_CALL) {
+    if (block->end != END_CALL || block->may_be_direct) {
         return valued;
     }
     return block->callee ? regs_without(valued, block->callee->loose ? REGS_NONE : block->callee->clobbers) : REGS_NONE;

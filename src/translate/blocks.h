@@ -11,6 +11,7 @@ typedef struct {
     U32Vec targets;  // in order
     JumpTable table;
     bool may_return;
+    bool may_be_direct;
 } Jump;
 
 typedef struct {

@@ -54,7 +54,7 @@ static bool flow_into(Explorer *e, uint32_t index, const State *state) {
 
 static void flow_out(Explorer *e, const Block *block, State *state, bool *pending) {
     if (block->end == END_CALL) {
-        state_after_call(state);
+        state_after_call(state, e->plan.guest);
         if (block->landing) {
             pending[block->landing] |= flow_into(e, block->landing, state);
         }
@@ -265,6 +265,7 @@ static bool revise(Explorer *e, const Site *site) {
                guest_is_code(e->plan.guest, site->target.number)) {
         jump.callee = site->target.number;
     }
+    jump.may_be_direct = site->target.kind == VALUE_CONSTANT || site->target.kind == VALUE_CALLEE;
     u32vec_sort_unique(&jump.targets);
     Jump *old = blocks_jump_at(&e->plan, jump.pc);
     if (old && e->round >= FREE_ROUNDS && !same_jump(old, &jump)) {
@@ -314,6 +315,7 @@ static Block keep_block(Explorer *e, uint32_t index) {
     if (jump && jump->callee) {
         block.callee = guest_function(guest, jump->callee);
     }
+    block.may_be_direct = jump && !block.callee && jump->may_be_direct;
     e->plan.function->has_landings |= block.landing != 0;
     block.resumes = sorted_has(&e->plan.resumes, block.address);
     pair_unaligned_accesses(guest, &block);
@@ -321,6 +323,15 @@ static Block keep_block(Explorer *e, uint32_t index) {
         e->plan.function->makes_syscall |= block.steps[i].op == MIPS_SYSCALL;
     }
     return block;
+}
+
+static bool is_long_branch(const Explorer *e, uint32_t target) {
+    VEC_EACH(jump, &e->plan.jumps) {
+        if (jump->end == END_JUMP && jump->targets.items[0] == target) {
+            return !sorted_has(&e->plan.guest->starts, target);
+        }
+    }
+    return false;
 }
 
 static void keep_findings(Explorer *e) {
@@ -333,7 +344,8 @@ static void keep_findings(Explorer *e) {
     }
     Tracker *tracker = &e->tracker;
     VEC_EACH(target, &tracker->call_targets) {
-        if (e->has_indirect_call || tracker->t9_used || !sorted_has(&e->plan.guest->starts, *target)) {
+        bool is_branch = is_long_branch(e, *target);
+        if (!is_branch && (e->has_indirect_call || tracker->t9_used || !sorted_has(&e->plan.guest->starts, *target))) {
             VEC_PUSH(e->plan.arena, &tracker->pointers, *target);
         }
     }

@@ -75,6 +75,8 @@ typedef struct {
     BlockEnd end;
     U32Vec succs;
     Function *callee; // null if a call is indirect
+    // An indirect call whose callee the compiler may have known, and so have kept values in registers that it spares.
+    bool may_be_direct;
     uint32_t landing; // the block where an exception from the call lands, or 0
     JumpTable table;
     bool may_return; // a long jump that only adds to sp, as an unwinder's does, returns if it adds nothing
@@ -166,6 +168,12 @@ typedef struct {
 static inline bool range_has(Range range, uint32_t address) { return address - range.start < range.end - range.start; }
 
 static inline bool block_calls(const Block *block) { return block->end == END_CALL || block->end == END_TAIL_CALL; }
+
+// The caller-saved registers that may keep their values across an indirect call.
+static inline RegSet block_spares(const Block *block, Liveness after) {
+    RegSet read = block->callee ? REGS_NONE : regs_without(after.read, REGS_RESULTS);
+    return block->may_be_direct ? regs_without(regs_caller_saved(), REGS_CELLS) : read;
+}
 
 static inline bool block_returns(const Block *block) {
     return block->end == END_RETURN || block->end == END_TAIL_CALL || block->may_return;

@@ -175,10 +175,8 @@ static void leave_frame(Lifter *l) {
 
 void lift_call(Lifter *l) {
     const Block *block = l->block;
-    RegSet live = REGS_NONE;
-    VEC_EACH(succ, &block->succs) {
-        live = liveness_all(l->function->blocks.items[*succ].live_in);
-    }
+    Liveness after = block->succs.count ? l->function->blocks.items[block->succs.items[0]].live_in : (Liveness){0};
+    RegSet live = liveness_all(after);
     if (l->function->has_frame_pointer) {
         publish_frame_pointer(l, read_reg(l, MIPS_REG_FP));
     }
@@ -186,7 +184,14 @@ void lift_call(Lifter *l) {
     if (block->callee) {
         call_directly(l, block->callee, live);
     } else {
-        take_indirect_results(l, call_indirectly(l, l->latched), live);
+        RegSet spared = regs_and(block_spares(block, after), live);
+        // A callee that spares a result's register leaves its cell alone.
+        fill_cells(l, regs_and(regs_cells(spared), REGS_RESULT_CELLS));
+        if (regs_has(spared, MIPS_REG_V0)) {
+            ir_set(&l->b, &runtime.v0, read_reg(l, MIPS_REG_V0));
+        }
+        take_indirect_results(l, call_indirectly(l, l->latched),
+                              regs_without(live, regs_without(spared, REGS_RESULTS)));
     }
     if (block->succs.count) {
         ir_jump(&l->b, lifted_block(block->succs.items[0]));
@@ -275,6 +280,7 @@ IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *funct
     }
     read_cells(&l, regs_and(regs_cells(function->params), REGS_ARGUMENT_CELLS));
     write_reg(&l, MIPS_REG_RA, ir_get(&l.b, &runtime.return_address));
+    write_reg(&l, MIPS_REG_V0, ir_get(&l.b, &runtime.v0));
     write_reg(&l, REG_STATIC_CHAIN, ir_get(&l.b, &runtime.static_chain));
     call_directly(&l, function, guest->indirect_results);
     ir_return(&l.b, (IrValue[]){read_reg(&l, MIPS_REG_V0)});

@@ -30,6 +30,7 @@ const Runtime runtime = {
     .static_chain = CELL("staticChain", IR_I32),
     .return_address = CELL("returnAddress", IR_I32),
     .frame_pointer = CELL("framePointer", IR_I32),
+    .v0 = CELL("v0", IR_I32),
     .v1 = CELL("v1", IR_I32),
     .f0 = CELL("f0", IR_F64),
     .f2 = CELL("f2", IR_F64),

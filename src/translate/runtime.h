@@ -11,7 +11,7 @@ typedef struct {
     // What an unwinder needs to find the caller's frame.
     IrSymbol return_address, frame_pointer;
     // An indirect call passes these through the context.
-    IrSymbol v1, f0, f2, f12, f14;
+    IrSymbol v0, v1, f0, f2, f12, f14;
     IrSymbol indirect_call;
     IrSymbol tail_sp, defer_tail_call, finish_tail_calls;
     IrSymbol long_jump, jump_target, jump_sp, keep, kept, jump_further;

@@ -163,7 +163,8 @@ static Liveness live_at_end(Guest *guest, const Function *function, const Block 
     }
     if (block_calls(block)) {
         *demand_grew |= add_demand(guest, block, live);
-        live = liveness_without(live, regs_without(call_clobbers(block), regs_of(MIPS_REG_SP)));
+        RegSet spared = regs_or(regs_of(MIPS_REG_SP), block_spares(block, live));
+        live = liveness_without(live, regs_without(call_clobbers(block), spared));
         add_arguments(&live, block);
         if (!block->callee && function->unwinds) {
             regs_add(&live.passed, regs_of(MIPS_REG_RA));

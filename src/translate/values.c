@@ -103,7 +103,9 @@ static Value load_word(Tracker *tracker, const State *state, Step *step, Value a
     }
     if (address.kind == VALUE_FRAME) {
         Value value = slot_value(state, (int32_t)address.number);
-        value.guessed |= value.kind != VALUE_ENTRY && mips_rt(step->word) != MIPS_REG_GP;
+        bool is_gp =
+            mips_rt(step->word) == MIPS_REG_GP || (value.kind == VALUE_CONSTANT && value.number == guest->image.gp);
+        value.guessed |= value.kind != VALUE_ENTRY && !is_gp;
         return value;
     }
     if (address.kind == VALUE_CONSTANT && guest_read_constant(tracker->guest, address.number, 4, &bits)) {
@@ -210,9 +212,9 @@ static void notice_constant(Tracker *tracker, const State *state, Step *step, un
     bool is_whole = is_pointer(tracker->guest, state, step, result.number);
     bool links = (mips_flags(step->op) & MIPS_IS_LINK) && reg != MIPS_REG_RA;
     if ((is_whole || links) && reg != MIPS_REG_GP && result.number >= tracker->guest->text.start) {
-        U32Vec *list = !guest_is_code(tracker->guest, result.number) ? &tracker->data
-                       : reg == MIPS_REG_T9 && !links                ? &tracker->call_targets
-                                                                     : &tracker->pointers;
+        U32Vec *list = !guest_is_code(tracker->guest, result.number)          ? &tracker->data
+                       : (reg == MIPS_REG_T9 || reg == MIPS_REG_AT) && !links ? &tracker->call_targets
+                                                                              : &tracker->pointers;
         VEC_PUSH(tracker->arena, list, result.number);
     }
     if (reg == MIPS_REG_GP && !result.guessed && !(mips_flags(step->op) & MIPS_HAS_DELAY_SLOT)) {
@@ -252,11 +254,11 @@ void state_step(Tracker *tracker, State *state, Step *step) {
 }
 
 // GCC keeps values in caller-saved registers across calls that it knows to spare them.
-void state_after_call(State *state) {
+void state_after_call(State *state, const Guest *guest) {
     for (unsigned reg = MIPS_REG_AT; reg <= MIPS_REG_K1; reg++) {
         Value *value = &state->regs[reg];
         if (!regs_has(REGS_CALLEE_SAVED, reg) && value->kind != VALUE_UNKNOWN) {
-            value->guessed = true;
+            value->guessed |= regs_has(REGS_RESULTS, reg) || guest->is_handmade;
             *value = value->kind == VALUE_FRAME ? UNKNOWN : *value;
         }
     }
@@ -274,12 +276,24 @@ static bool value_meet(Value *into, Value from) {
     return into->kind != old.kind || into->guessed != old.guessed || into->load != old.load;
 }
 
+static bool is_callee(Value value) { return value.kind == VALUE_CONSTANT || value.kind == VALUE_CALLEE; }
+
+static bool callee_meet(Value *into, Value from) {
+    if (!is_callee(*into) || !is_callee(from) || value_is(from, into->kind, into->number)) {
+        return value_meet(into, from);
+    }
+    bool changes = into->kind != VALUE_CALLEE;
+    *into = (Value){.kind = VALUE_CALLEE};
+    return changes;
+}
+
 bool state_meet(Tracker *tracker, State *into, const State *from) {
     bool changed = (into->fp_unchanged & ~from->fp_unchanged) != 0;
     into->fp_unchanged &= from->fp_unchanged;
     for (unsigned reg = 1; reg < MIPS_REG_COUNT; reg++) {
         bool had_frame = into->regs[reg].kind == VALUE_FRAME || from->regs[reg].kind == VALUE_FRAME;
-        changed |= value_meet(&into->regs[reg], from->regs[reg]);
+        changed |= reg == MIPS_REG_T9 ? callee_meet(&into->regs[reg], from->regs[reg])
+                                      : value_meet(&into->regs[reg], from->regs[reg]);
         tracker->frame_escapes |= had_frame && into->regs[reg].kind != VALUE_FRAME;
     }
     for (uint32_t i = into->slot_count; i-- > 0;) {

@@ -6,6 +6,7 @@
 typedef enum {
     VALUE_UNKNOWN,
     VALUE_CONSTANT,
+    VALUE_CALLEE,     // one of several constants, in t9
     VALUE_FRAME,      // the entry's stack pointer plus `number`
     VALUE_ENTRY,      // what register `number` held on entry
     VALUE_INDEXED,    // `number` plus something unknown
@@ -42,7 +43,7 @@ typedef struct {
     U32Vec loads; // the addresses of instructions that load elements
     uint32_t element_gp;
     U32Vec pointers;     // code addresses made
-    U32Vec call_targets; // those made in t9, which mostly serve a direct call and no more
+    U32Vec call_targets; // those made in t9 or at, which mostly serve a direct call or a long branch and no more
     U32Vec data;         // data addresses made
     bool t9_used;        // for more than a direct call
     bool frame_escapes;
@@ -54,7 +55,7 @@ typedef struct {
 
 void state_on_entry(State *state, const Guest *guest, uint32_t address);
 void state_step(Tracker *tracker, State *state, Step *step);
-void state_after_call(State *state);
+void state_after_call(State *state, const Guest *guest);
 // Keeps in `into` only what `from` agrees with. Returns whether it changed.
 bool state_meet(Tracker *tracker, State *into, const State *from);
 // The callee-saved registers that are not known to be as on entry.

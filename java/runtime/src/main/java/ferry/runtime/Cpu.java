@@ -24,6 +24,9 @@ public final class Cpu {
 
   public int staticChain;
 
+  /** What an indirect call gives if its target leaves v0 alone. */
+  public int v0;
+
   /** For an unwinder: where an indirect call returns to, and the innermost frame pointer. */
   public int returnAddress, framePointer;
 
