@@ -67,6 +67,7 @@ typedef struct {
     VEC(ElfSegment) segments; // not empty, not overlapping, by address
     VEC(ElfSection) sections; // the allocated ones, in file order; may be none
     VEC(ElfSymbol) symbols;   // by address; none when stripped
+    U32Vec procedures;        // where the assembler says that functions start, in order; stripping leaves this
     struct Elf *handle;
 } ElfImage;
 

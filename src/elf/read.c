@@ -21,7 +21,7 @@
 #define MIPS_HEADER_ARCH_32R6 0x90000000U
 #define MIPS_HEADER_ARCH_64R6 0xa0000000U
 
-enum { REGINFO_GP_OFFSET = 20, ABIFLAGS_FP_ABI_OFFSET = 7 };
+enum { REGINFO_GP_OFFSET = 20, ABIFLAGS_FP_ABI_OFFSET = 7, PROCEDURE_RECORD_SIZE = 32 };
 
 typedef struct {
     ElfImage *image;
@@ -221,6 +221,13 @@ static bool read_symbols(Reader *reader, Elf_Scn *section, size_t names_index) {
     return true;
 }
 
+static void read_procedures(Reader *reader, Bytes bytes) {
+    for (size_t at = 0; at + PROCEDURE_RECORD_SIZE <= bytes.size; at += PROCEDURE_RECORD_SIZE) {
+        VEC_PUSH(reader->arena, &reader->image->procedures, elf_image_load(reader->image, bytes.data + at));
+    }
+    u32vec_sort_unique(&reader->image->procedures);
+}
+
 static bool read_section(Reader *reader, Elf_Scn *section, size_t names_index) {
     const Elf32_Shdr *header = elf32_getshdr(section);
     const char *name = header ? elf_strptr(reader->image->handle, names_index, header->sh_name) : NULL;
@@ -237,6 +244,9 @@ static bool read_section(Reader *reader, Elf_Scn *section, size_t names_index) {
         VEC_PUSH(reader->arena, &reader->image->sections,
                  (ElfSection){name, (uint32_t)elf_ndxscn(section), header->sh_addr, header->sh_size, flags,
                               header->sh_flags & SHF_TLS, bytes});
+    }
+    if (strcmp(name, ".pdr") == 0) {
+        read_procedures(reader, bytes);
     }
     switch (header->sh_type) {
     case SHT_SYMTAB: return read_symbols(reader, section, header->sh_link);

@@ -26,7 +26,7 @@ static const IrSymbol *intrinsic_for(const Guest *guest, const ElfSymbol *symbol
 static void name_function(Guest *guest, Function *function) {
     const ElfSymbol *symbol = elf_image_symbol_before(&guest->image, function->address);
     const ElfSymbol *end = guest->image.symbols.items + guest->image.symbols.count;
-    bool is_declared = false;
+    bool is_declared = sorted_has(&guest->image.procedures, function->address);
     for (; symbol && symbol < end && symbol->address == function->address; symbol++) {
         if (!function->c_name || (function->c_name[0] == '_' && symbol->name[0] != '_')) {
             function->c_name = symbol->name;
@@ -104,6 +104,15 @@ static void reconsider(Walk *walk, uint32_t address) {
     walk->again = true;
 }
 
+// A function may only seem to run on into the next, by way of a call that never returns and any padding.
+static bool follows_call(const Guest *guest, uint32_t address) {
+    uint32_t pc = address - 4;
+    while (address - pc < 32 && guest_step(guest, pc).word == 0) {
+        pc -= 4;
+    }
+    return (mips_flags(guest_step(guest, pc).op) | mips_flags(guest_step(guest, pc - 4).op)) & MIPS_IS_LINK;
+}
+
 // Without a symbol to say so, code that the function before it doesn't reach starts a new one.
 static bool starts_function(Walk *walk, uint32_t address) {
     Guest *guest = walk->guest;
@@ -112,7 +121,9 @@ static bool starts_function(Walk *walk, uint32_t address) {
         return true;
     }
     const ElfSymbol *symbol = elf_image_symbol_before(&guest->image, previous);
-    bool is_inside = guest->has_symbols && symbol && address - symbol->address < symbol->size;
+    bool is_named = symbol && symbol->address == previous;
+    bool is_inside = (guest->has_symbols && symbol && address - symbol->address < symbol->size) ||
+                     (!is_named && sorted_has(&guest->image.procedures, previous));
     if (is_inside || (previous != address && covers(explored(guest, previous), address))) {
         return false;
     }
@@ -121,11 +132,18 @@ static bool starts_function(Walk *walk, uint32_t address) {
     return true;
 }
 
+// Returns whether it is sure to be a function, and no label.
+static bool take_if_function(Walk *walk, uint32_t address) {
+    bool starts = starts_function(walk, address);
+    if (starts || (!walk->guest->has_symbols && follows_call(walk->guest, address))) {
+        take_address(walk, address);
+    }
+    return starts;
+}
+
 static void follow_pointer(Walk *walk, uint32_t address) {
     Guest *guest = walk->guest;
-    if (starts_function(walk, address)) {
-        take_address(walk, address);
-    } else if (!sorted_has(&guest->code_labels, address)) {
+    if (!take_if_function(walk, address) && !sorted_has(&guest->code_labels, address)) {
         insert_sorted(guest->arena, &guest->code_labels, address);
         reconsider(walk, guest_extent(guest, address).start);
     }
@@ -171,9 +189,7 @@ static bool walk_program(Guest *guest, const uint32_t *entries, uint32_t entry_c
         take_address(&walk, entries[i]);
     }
     VEC_EACH(address, &guest->data_pointers) {
-        if (starts_function(&walk, *address)) {
-            take_address(&walk, *address);
-        }
+        take_if_function(&walk, *address);
     }
     while (walk.work.count) {
         visit(&walk, VEC_POP(&walk.work));

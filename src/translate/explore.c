@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     BlockPlan plan;
     uint32_t round;
+    bool doubts_tables;
     Range extent;
     BlockGraph graph;
     Tracker tracker;
@@ -145,7 +146,7 @@ static void read_table(Explorer *e, const Site *site, Jump *jump) {
     bool is_constant =
         guest_read_constant(guest, table.address, 4, &first) || range_has(guest->relocated, table.address);
     // Only a switch is sure to use the table that it seems to, as the file has it.
-    if (variable.end && !table.addend && (!is_constant || value.guessed)) {
+    if (!table.addend && (is_constant ? variable.end && value.guessed : !guest->is_handmade)) {
         return;
     }
     uint32_t entry = 0;
@@ -154,7 +155,7 @@ static void read_table(Explorer *e, const Site *site, Jump *jump) {
         bool is_end = entry + table.addend == guest_extent(guest, site->step.pc).end && !site->frame_is_popped;
         if (is_label(e, site, entry + table.addend)) {
             VEC_PUSH(e->plan.arena, &jump->targets, entry + table.addend);
-        } else if (!is_end && !variable.end && (entry || guest->has_symbols)) {
+        } else if (!is_end && !variable.end && entry) {
             break;
         }
         table.count++;
@@ -197,7 +198,9 @@ static void add_relative_labels(Explorer *e, const Site *site, Jump *jump) {
 }
 
 static bool is_tail_call_for_sure(const Explorer *e, const Site *site) {
-    bool has_known_labels = !e->has_frame && e->plan.guest->has_symbols;
+    const Guest *guest = e->plan.guest;
+    bool is_recorded = e->plan.function->c_name || sorted_has(&guest->image.procedures, e->extent.start);
+    bool has_known_labels = !e->has_frame && guest->has_symbols && is_recorded;
     return site->frame_is_popped && mips_rs(site->step.word) == MIPS_REG_T9 && !has_known_labels;
 }
 
@@ -223,7 +226,7 @@ static void resolve_jump(Explorer *e, const Site *site, Jump *jump) {
         jump->end = END_JUMP;
         VEC_PUSH(e->plan.arena, &jump->targets, target.number);
     } else {
-        if (target.kind == VALUE_ELEMENT || target.kind == VALUE_ELEMENT_GP) {
+        if ((target.kind == VALUE_ELEMENT && !e->doubts_tables) || target.kind == VALUE_ELEMENT_GP) {
             read_table(e, site, jump);
         }
         if (jump->table.count) {
@@ -283,7 +286,7 @@ static bool revise(Explorer *e, const Site *site) {
 }
 
 static void run_round(Explorer *e) {
-    *e = (Explorer){.plan = e->plan, .round = e->round + 1, .extent = e->extent};
+    *e = (Explorer){.plan = e->plan, .round = e->round + 1, .doubts_tables = e->doubts_tables, .extent = e->extent};
     e->tracker = (Tracker){.guest = e->plan.guest, .arena = e->plan.arena};
     e->graph = blocks_build(&e->plan);
     track_values(e);
@@ -367,6 +370,20 @@ static void find_resumes(Explorer *e) {
     }
 }
 
+// Without symbols, a label that no table was found to hold shows that some table was misread.
+static bool misses_label(const Explorer *e) {
+    const Guest *guest = e->plan.guest;
+    const U32Vec *labels = &guest->data_pointers;
+    if (e->plan.function->c_name || !sorted_has(&guest->image.procedures, e->plan.function->address)) {
+        return false;
+    }
+    uint32_t i = u32vec_lower_bound(labels, e->extent.start + 1);
+    while (i < labels->count && int_map_get(&e->graph.index_at, labels->items[i]) != MAP_ABSENT) {
+        i++;
+    }
+    return i < labels->count && labels->items[i] < e->extent.end;
+}
+
 void explore(Guest *guest, Function *function) {
     Arena scratch = {0};
     Explorer e = {.plan = {.guest = guest, .function = function, .arena = &scratch}};
@@ -376,6 +393,9 @@ void explore(Guest *guest, Function *function) {
     }
     do {
         run_round(&e);
+        if (!e.changed && !e.doubts_tables && misses_label(&e)) {
+            e.changed = e.doubts_tables = true;
+        }
     } while (e.changed);
     keep_findings(&e);
     function->stale = false;

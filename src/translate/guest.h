@@ -155,7 +155,7 @@ typedef struct {
     VEC(Range) constant; // what never changes
     Range got;
     Range relocated;           // constant but for a few of the C library's variables
-    bool has_symbols;          // for its functions
+    bool has_symbols;          // or other records of where its functions start
     bool is_handmade;          // so small that it is likely to be, and loses little by being treated so
     U32Vec starts;             // of functions, in order
     U32Vec data_pointers;      // the code addresses found in data, in order

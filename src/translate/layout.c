@@ -95,6 +95,25 @@ static void find_symbol_starts(Guest *guest) {
     }
 }
 
+// The start-up code, which has no records, lies at the entry and in sections of its own.
+static void find_procedure_starts(Guest *guest) {
+    if (!guest->image.procedures.count) {
+        return;
+    }
+    VEC_PUSH(guest->arena, &guest->starts, guest->image.entry);
+    VEC_EACH(code, &guest->code) {
+        if (guest_is_code(guest, code->start)) {
+            VEC_PUSH(guest->arena, &guest->starts, code->start);
+        }
+    }
+    VEC_EACH(address, &guest->image.procedures) {
+        if (guest_is_code(guest, *address)) {
+            VEC_PUSH(guest->arena, &guest->starts, *address);
+            guest->has_symbols = true;
+        }
+    }
+}
+
 static bool sets_up_gp(const Guest *guest, Step step) {
     return step.word >> 16 == LUI_GP && guest_step(guest, step.pc + 4).word >> 16 == ADDIU_GP &&
            guest_step(guest, step.pc + 8).word == ADDU_GP_T9;
@@ -149,6 +168,7 @@ void guest_find_layout(Guest *guest) {
     for (uint32_t i = 0; i < guest->code.count && !guest->has_symbols; i++) {
         guess_starts(guest, guest->code.items[i]);
     }
+    find_procedure_starts(guest);
     u32vec_sort_unique(&guest->starts);
     VEC_EACH(range, &guest->data) {
         find_pointers(guest, *range);

@@ -40,6 +40,19 @@ def test_unusual_code_agrees_with_qemu(tmp_path, guest, build):
     assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar", "--check")).status == 0
 
 
+@pytest.mark.parametrize(
+    ("guest", "stripping"),
+    [("calls", "-s"), ("jumps", "-s"), ("labels", "-s"), ("labels", "-Wl,-x"), ("calls", "--remove-section=.pdr")],
+)
+def test_stripped_code_agrees_with_qemu(tmp_path, guest, stripping):
+    by_linker = not stripping.startswith("--")
+    executable = build_guest(GUESTS / f"{guest}.c", "-O2", *FIXED, stripping if by_linker else "-s")
+    if not by_linker:
+        check(["mipsel-linux-gnu-strip", stripping, executable, "-o", tmp_path / "guest"])
+        executable = tmp_path / "guest"
+    assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar", "--check"))
+
+
 @pytest.mark.parametrize("kind", ["mutual", "indirect"])
 @pytest.mark.parametrize("flags", [FIXED, ()], ids=["fixed", "pic"])
 def test_tail_calls_take_no_stack(tmp_path, flags, kind):
