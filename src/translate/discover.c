@@ -31,6 +31,7 @@ static void name_function(Guest *guest, Function *function) {
         if (!function->c_name || (function->c_name[0] == '_' && symbol->name[0] != '_')) {
             function->c_name = symbol->name;
         }
+        function->has_reserved_name |= symbol->name[0] == '_';
         is_declared |= symbol->kind == ELF_SYMBOL_FUNCTION;
         function->intrinsic = function->intrinsic ? function->intrinsic : intrinsic_for(guest, symbol);
     }

@@ -97,6 +97,7 @@ typedef struct {
 struct Function {
     uint32_t address;
     const char *c_name;
+    bool has_reserved_name;    // among its names
     const IrSymbol *intrinsic; // a routine of the runtime that stands in for it
 
     // From exploring it.
@@ -121,6 +122,7 @@ struct Function {
     bool unwinds; // an exception can pass through it
     bool moves_memory;
     bool is_leaf;
+    bool heeds_mode; // its arithmetic looks at the rounding mode
     VEC(Function *) callers;
     bool queued;
 
@@ -162,6 +164,7 @@ typedef struct {
     U32Vec code_labels;        // addresses inside functions that code makes, in order
     VEC(Function *) functions; // in the end only the reachable ones, by address
     IntMap function_at;
+    bool is_exact;           // all arithmetic heeds the rounding mode and sets the exception flags
     RegSet indirect_results; // the cells that are read after any indirect call
 } Guest;
 
@@ -218,6 +221,9 @@ void guest_plan_frames(Guest *guest);
 uint32_t function_slot(const Function *function, int32_t offset);
 // The slot that an instruction accesses first, or null if it goes to memory alone.
 const Slot *step_slot(const Function *function, const Step *step);
+
+// fenv.c
+void guest_plan_arithmetic(Guest *guest);
 
 // arity.c
 void guest_rule_out_arguments(Guest *guest);

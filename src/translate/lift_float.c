@@ -27,7 +27,24 @@ static IrValue quiet(Lifter *l, IrValue value) {
     return ir_emit(&l->b, (IrInst){.op = IR_QUIET, .type = type, .arg_count = 1, .args = &value, .number = nan});
 }
 
+static IrValue convert(Lifter *l, IrType type, IrValue x) {
+    return ir_type(l->b.fn, x) == type ? x : ir_unary(&l->b, IR_CONVERT, type, x);
+}
+
+static bool heeds_mode(const Lifter *l) { return l->guest->is_exact || l->function->heeds_mode; }
+
+static IrValue operate_in_runtime(Lifter *l, int operation, IrType type, IrValue x, IrValue y) {
+    IrValue args[] = {ir_i32(&l->b, operation + (type == IR_F32 ? FENV_SINGLE : 0)), convert(l, IR_F64, x), IR_NONE};
+    args[2] = convert(l, IR_F64, y);
+    return convert(l, type,
+                   ir_call(&l->b, l->guest->is_exact ? &runtime.operate_exactly : &runtime.operate_in_mode, args));
+}
+
 static IrValue arithmetic(Lifter *l, IrOp op, IrValue x, IrValue y) {
+    if (heeds_mode(l)) {
+        int operation = op == IR_SQRT ? FENV_ROOT : FENV_ADD + (int)(op - IR_ADD);
+        return quiet(l, operate_in_runtime(l, operation, ir_type(l->b.fn, x), x, y));
+    }
     return quiet(l, op == IR_SQRT ? ir_unary(&l->b, op, ir_type(l->b.fn, x), x) : ir_binary(&l->b, op, x, y));
 }
 
@@ -88,8 +105,12 @@ static IrValue to_integer(Lifter *l, const Step *step, IrValue x) {
     const IrSymbol *roundings[] = {&runtime.rint, NULL, &runtime.ceil, &runtime.floor};
     const IrSymbol *rounding = step->op >= MIPS_CVT_W_S ? &runtime.round : roundings[mips_funct(step->word) & 3];
     bool is_long = mips_flags(step->op) & MIPS_WRITES_FD_DOUBLE;
-    x = ir_type(l->b.fn, x) == IR_F64 ? x : ir_unary(&l->b, IR_CONVERT, IR_F64, x);
-    x = rounding ? ir_call(&l->b, rounding, &x) : x;
+    IrValue given = convert(l, IR_F64, x);
+    x = rounding ? ir_call(&l->b, rounding, &given) : given;
+    if (l->guest->is_exact) {
+        IrValue rounded = rounding ? x : ir_call(&l->b, &runtime.truncate, &given);
+        operate_in_runtime(l, is_long ? FENV_TO_LONG : FENV_TO_INT, IR_F64, given, rounded);
+    }
     return l->guest->image.nan2008 ? ir_unary(&l->b, IR_CONVERT, is_long ? IR_I64 : IR_I32, x)
                                    : ir_call(&l->b, is_long ? &runtime.to_long : &runtime.to_int, &x);
 }
@@ -99,7 +120,9 @@ static IrValue lift_conversion(Lifter *l, const Step *step) {
     if (step->op < MIPS_CVT_S_D || step->op > MIPS_CVT_D_L) {
         return to_integer(l, step, x);
     }
-    IrValue result = ir_unary(&l->b, IR_CONVERT, step->op >= MIPS_CVT_D_S ? IR_F64 : IR_F32, x);
+    IrType type = step->op >= MIPS_CVT_D_S ? IR_F64 : IR_F32;
+    bool may_round = type == IR_F32 && source_type(step) != IR_I64;
+    IrValue result = may_round && heeds_mode(l) ? operate_in_runtime(l, FENV_COPY, type, x, x) : convert(l, type, x);
     return ir_is_float(source_type(step)) ? quiet(l, result) : result;
 }
 
@@ -111,6 +134,9 @@ static IrValue lift_comparison(Lifter *l, const Step *step) {
     IrValue x = fp(l, mips_fs(step->word), source_type(step));
     IrValue y = fp(l, mips_ft(step->word), source_type(step));
     IrValue first = IR_NONE;
+    if (l->guest->is_exact && (mips_condition(step->word) & MIPS_COND_SIGNALING)) {
+        operate_in_runtime(l, FENV_COMPARE, IR_F64, x, y);
+    }
     switch (mips_condition(step->word) & ~(unsigned)MIPS_COND_SIGNALING) {
     case MIPS_COND_EQUAL: return ir_compare(b, IR_EQ, x, y);
     case MIPS_COND_LESS: return ir_compare(b, IR_LT, x, y);

@@ -48,10 +48,13 @@ const Runtime runtime = {
     .jump_further = ROUTINE("jumpFurther", IR_WRITES, NOTHING, NOTHING),
     .syscall = ROUTINE("syscall", IR_ANY_EFFECT, INTS(6), INTS(1)),
     .trap = ROUTINE("trap", IR_WRITES, INTS(2), NOTHING),
+    .operate_exactly = ROUTINE("operateExactly", IR_READS | IR_WRITES, TYPES(IR_I32, IR_F64, IR_F64), TYPES(IR_F64)),
+    .operate_in_mode = ROUTINE("operateInMode", IR_READS | IR_WRITES, TYPES(IR_I32, IR_F64, IR_F64), TYPES(IR_F64)),
     .round = ROUTINE("round", IR_READS, TYPES(IR_F64), TYPES(IR_F64)),
     .floor = MATH("java/lang/Math", "floor", IR_F64),
     .ceil = MATH("java/lang/Math", "ceil", IR_F64),
     .rint = MATH("java/lang/Math", "rint", IR_F64),
+    .truncate = MATH("ferry/runtime/Fpu", "truncate", IR_F64),
     .to_int = MATH("ferry/runtime/Fpu", "toInt", IR_I32),
     .to_long = MATH("ferry/runtime/Fpu", "toLong", IR_I64),
 };

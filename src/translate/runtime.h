@@ -6,6 +6,20 @@
 // The kinds that Cpu.trap takes.
 typedef enum { FAULT_STACK_OVERFLOW, FAULT_INSTRUCTION, FAULT_TRAP, FAULT_NO_CODE, FAULT_RETURNED } Fault;
 
+// The operations of the class Fenv.
+enum {
+    FENV_ADD,
+    FENV_SUBTRACT,
+    FENV_MULTIPLY,
+    FENV_DIVIDE,
+    FENV_ROOT,
+    FENV_COPY,
+    FENV_TO_INT,
+    FENV_TO_LONG,
+    FENV_COMPARE,
+    FENV_SINGLE = 16
+};
+
 typedef struct {
     IrSymbol stack_limit, thread_pointer, fcsr, static_chain;
     // What an unwinder needs to find the caller's frame.
@@ -16,7 +30,8 @@ typedef struct {
     IrSymbol tail_sp, defer_tail_call, finish_tail_calls;
     IrSymbol long_jump, jump_target, jump_sp, keep, kept, jump_further;
     IrSymbol syscall, trap;
-    IrSymbol round, floor, ceil, rint, to_int, to_long;
+    IrSymbol operate_exactly, operate_in_mode;
+    IrSymbol round, truncate, floor, ceil, rint, to_int, to_long;
 } Runtime;
 
 extern const Runtime runtime;

@@ -182,6 +182,7 @@ static bool translate_image(Translator *t) {
     guest_discover(guest, options->entries, options->entry_count);
     guest_plan_frames(guest);
     guest_find_signatures(guest);
+    guest_plan_arithmetic(guest);
     t->lines = elf_lines_read(&guest->image, guest->arena);
     t->target = (BytecodeTarget){
         .main_class = main_class_name(guest->arena, options->class_name),

@@ -150,6 +150,18 @@ public final class Cpu {
     return index < kept.length ? kept[index] : 0;
   }
 
+  /** Does one of {@link Fenv}'s operations in the current mode, and sets the flags. */
+  public double operateExactly(int operation, double x, double y) {
+    return Fenv.operate(this, operation, x, y);
+  }
+
+  /** The same, but quick and without flags while the mode is to nearest. */
+  public double operateInMode(int operation, double x, double y) {
+    return (fcsr & Fenv.MODE_BITS) == 0
+        ? Fenv.nearest(operation, x, y)
+        : operateExactly(operation, x, y);
+  }
+
   /** Rounds to a whole number in the current mode. */
   public double round(double x) {
     return Fpu.round(x, fcsr);

@@ -22,11 +22,15 @@ public final class Fpu {
     return x >= -0x1p63 ? (long) x : Long.MAX_VALUE;
   }
 
+  public static double truncate(double x) {
+    return x < 0 ? Math.ceil(x) : Math.floor(x);
+  }
+
   /** Rounds to a whole number in the mode that the control register's low bits give. */
   static double round(double x, int fcsr) {
     return switch (fcsr & 3) {
       case 0 -> Math.rint(x);
-      case 1 -> x < 0 ? Math.ceil(x) : Math.floor(x);
+      case 1 -> truncate(x);
       case 2 -> Math.ceil(x);
       default -> Math.floor(x);
     };
