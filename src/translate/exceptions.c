@@ -4,6 +4,8 @@
 // exception can pass through store them, and only in programs that catch any.
 #include "translate/guest.h"
 
+#include <string.h>
+
 static bool update_unwinding(Guest *guest, Function *function) {
     bool before = function->unwinds;
     VEC_EACH(block, &function->blocks) {
@@ -13,7 +15,20 @@ static bool update_unwinding(Guest *guest, Function *function) {
     return before != function->unwinds;
 }
 
-void guest_find_unwinding(Guest *guest) { guest_propagate(guest, update_unwinding); }
+// A backtrace walks the stack in the same way, but jumps nowhere.
+static void notice_backtrace(Guest *guest) {
+    VEC_EACH(function, &guest->functions) {
+        if ((*function)->c_name && strcmp((*function)->c_name, "_Unwind_Backtrace") == 0) {
+            guest->unwind.has_catch = true;
+            (*function)->unwinds = true;
+        }
+    }
+}
+
+void guest_find_unwinding(Guest *guest) {
+    notice_backtrace(guest);
+    guest_propagate(guest, update_unwinding);
+}
 
 uint32_t guest_landing_pad(const Guest *guest, uint32_t call_pc) {
     uint32_t pad = guest->unwind.has_catch ? elf_unwind_pad(&guest->unwind, call_pc + 8) : 0;
