@@ -142,9 +142,25 @@ static bool take_if_function(Walk *walk, uint32_t address) {
     return starts;
 }
 
+// Code inside a function that neither reaches it nor makes a call from which a long jump could.
+static bool is_stranded(Guest *guest, uint32_t address) {
+    const Function *around = explored(guest, guest_extent(guest, address).start);
+    VEC_EACH(block, &around->blocks) {
+        if (block->end != END_RETURN && block->end != END_JUMP && block->end != END_BRANCH) {
+            return false;
+        }
+    }
+    return around->address != address && !around->intrinsic && !covers(around, address);
+}
+
 static void follow_pointer(Walk *walk, uint32_t address) {
     Guest *guest = walk->guest;
-    if (!take_if_function(walk, address) && !sorted_has(&guest->code_labels, address)) {
+    bool stranded = !sorted_has(&guest->starts, address) && is_stranded(guest, address);
+    if (stranded) {
+        guest_function(guest, address)->ends_context = true;
+        take_address(walk, address);
+    }
+    if (!take_if_function(walk, address) && !stranded && !sorted_has(&guest->code_labels, address)) {
         insert_sorted(guest->arena, &guest->code_labels, address);
         reconsider(walk, guest_extent(guest, address).start);
     }
@@ -239,7 +255,8 @@ static bool update_may_return(Guest *guest, Function *function) {
     while (work.count && !function->may_return) {
         const Block *block = &function->blocks.items[VEC_POP(&work)];
         bool continues = !block->callee || block->callee->may_return;
-        function->may_return = continues && block_returns(block);
+        bool swaps = block->end == END_LONG_JUMP && function->keeps_return_address;
+        function->may_return = continues && (block_returns(block) || swaps);
         if (block->landing && !seen[block->landing]) {
             seen[block->landing] = true;
             VEC_PUSH(&arena, &work, block->landing);

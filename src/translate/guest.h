@@ -116,6 +116,7 @@ struct Function {
     // From the whole program.
     bool reachable;
     bool address_taken;
+    bool ends_context; // it is where makecontext makes a function return to
     bool may_return;
     bool catches; // some block resumes
     bool loose;   // may follow no calling convention

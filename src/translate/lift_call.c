@@ -281,6 +281,7 @@ IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *funct
     read_cells(&l, regs_and(regs_cells(function->params), REGS_ARGUMENT_CELLS));
     write_reg(&l, MIPS_REG_RA, ir_get(&l.b, &runtime.return_address));
     write_reg(&l, MIPS_REG_V0, ir_get(&l.b, &runtime.v0));
+    read_kept(&l, function->ends_context ? regs_and(function->params, REGS_CALLEE_SAVED) : REGS_NONE);
     write_reg(&l, REG_STATIC_CHAIN, ir_get(&l.b, &runtime.static_chain));
     call_directly(&l, function, guest->indirect_results);
     ir_return(&l.b, (IrValue[]){read_reg(&l, MIPS_REG_V0)});

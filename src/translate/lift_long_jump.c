@@ -35,9 +35,7 @@ IrBlockId lift_landing(Lifter *l) {
         jump_further(l);
     }
     b->block = lands;
-    for (unsigned reg = MIPS_REG_A0; reg <= MIPS_REG_A1; reg++) {
-        write_reg(l, reg, ir_unary(b, IR_LOW, IR_I32, ir_call(b, &runtime.kept, (IrValue[]){ir_i32(b, reg)})));
-    }
+    read_kept(l, (RegSet){REG_BITS(MIPS_REG_A0, 2), 0});
     publish_frame_pointer(l, l->outer_frame_pointer);
     ir_jump(b, lifted_block(l->block->landing));
     b->block = caller;
@@ -62,17 +60,22 @@ void lift_long_jump(Lifter *l, IrValue target) {
         IrValue value = reg < REG_FP_WORDS ? ir_unary(b, IR_ZEXT, IR_I64, read_reg(l, reg)) : read_as(l, reg, IR_I64);
         ir_call(b, &runtime.keep, (IrValue[]){ir_i32(b, reg), value});
     }
-    lift_invoke(l, &runtime.long_jump, (IrValue[]){target, read_reg(l, MIPS_REG_SP)});
+    IrValue link = regs_has(l->block->writes, MIPS_REG_RA) ? read_reg(l, MIPS_REG_RA) : ir_i32(b, 0);
+    lift_invoke(l, &runtime.long_jump, (IrValue[]){target, read_reg(l, MIPS_REG_SP), l->entry_sp, link});
     ir_unreachable(b);
+}
+
+void read_kept(Lifter *l, RegSet regs) {
+    SIGNATURE_EACH(reg, regs) {
+        IrValue value = ir_call(&l->b, &runtime.kept, (IrValue[]){ir_i32(&l->b, reg)});
+        write_as(l, reg, reg < REG_FP_WORDS ? ir_unary(&l->b, IR_LOW, IR_I32, value) : value);
+    }
 }
 
 static void resume_at(Lifter *l, uint32_t index, IrValue sp) {
     IrBuilder *b = &l->b;
     RegSet live = regs_and(liveness_all(l->function->blocks.items[index].live_in), carried_registers());
-    SIGNATURE_EACH(reg, live) {
-        IrValue value = ir_call(b, &runtime.kept, (IrValue[]){ir_i32(b, reg)});
-        write_as(l, reg, reg < REG_FP_WORDS ? ir_unary(b, IR_LOW, IR_I32, value) : value);
-    }
+    read_kept(l, live);
     publish_frame_pointer(l, l->outer_frame_pointer);
     write_reg(l, MIPS_REG_SP, sp);
     write_reg(l, MIPS_REG_GP, ir_i32(b, l->guest->image.gp));

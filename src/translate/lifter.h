@@ -69,6 +69,8 @@ IrValue lift_invoke(Lifter *l, const IrSymbol *callee, const IrValue *args);
 // lift_long_jump.c
 void lift_long_jump(Lifter *l, IrValue target);
 void lift_handler(Lifter *l);
+// Takes registers from the last long jump.
+void read_kept(Lifter *l, RegSet regs);
 // Returns the block that takes exceptions from the call that ends the current one.
 IrBlockId lift_landing(Lifter *l);
 // Puts a frame pointer where the functions that save it for an unwinder will find it.

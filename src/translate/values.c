@@ -203,6 +203,8 @@ static bool is_pointer(const Guest *guest, const State *state, const Step *step,
     if (step->op == MIPS_ADDIU || step->op == MIPS_ORI || step->op == MIPS_ADDI) {
         // Compilers make numbers with ori, and addresses with addiu.
         bool is_address = step->op == MIPS_ADDIU && state->regs[mips_rs(step->word)].number % 0x10000 == 0;
+        is_address |= mips_rs(step->word) == MIPS_REG_T9 && mips_rt(step->word) == MIPS_REG_T9 &&
+                      sorted_has(&guest->starts, state->regs[MIPS_REG_T9].number);
         return is_address || guest->is_handmade || !guest_is_code(guest, value) || sorted_has(&guest->starts, value);
     }
     return step->op == MIPS_LW && step->role == ROLE_PLAIN && (value % 0x10000 || sorted_has(&guest->starts, value));

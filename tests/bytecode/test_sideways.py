@@ -25,7 +25,7 @@ declare {FRAME}
 declare Main$C0.show function reads+writes+moves ( i32 i32 ) ( )
 declare Main$C0.fork function reads+writes ( ) ( i32 )
 declare syscall context reads+writes+moves ( i32 i32 i32 i32 i32 i32 ) ( i32 )
-declare longJump context writes ( i32 i32 ) ( )
+declare longJump context writes ( i32 i32 i32 i32 ) ( )
 declare jumpFurther context writes ( ) ( )
 declare jumpTarget context pure ( ) ( i32 )
 """
@@ -143,7 +143,7 @@ def test_a_throw_runs_each_landing_pad_until_it_is_caught(version, mode, tmp_pat
           branch eq %depth i32:0 -> b1 b2
         b1:
           %catcher = i32 load full #0 i32:{FRAMES}
-          call @longJump %catcher i32:0
+          call @longJump %catcher i32:0 i32:0 i32:0
           unreachable
         b2:
           %deeper = i32 add %depth i32:-1
@@ -203,7 +203,7 @@ def test_a_fork_saves_each_frame_and_resumes_it_twice(version, mode, tmp_path):
           %pid = i32 load full #0 i32:{RESUMING}
           branch eq %pid i32:0 -> b1 b2
         b1:
-          call @longJump i32:0 i32:0
+          call @longJump i32:0 i32:0 i32:0 i32:0
           unreachable
         b2:
           return %pid"""

@@ -92,3 +92,9 @@ main:
 def test_registers_live_across_a_call_that_looks_indirect(tmp_path):
     executable = build_guest(SPARED, *FIXED, suffix=".s")
     assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar")).status == 15
+
+
+@pytest.mark.parametrize("flags", [("-O0",), ("-O2", *FIXED), ("-O2", "-s")], ids=["O0", "O2", "stripped"])
+def test_coroutines(tmp_path, flags):
+    executable = build_guest(GUESTS / "contexts.c", *flags)
+    assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar")).status == 7

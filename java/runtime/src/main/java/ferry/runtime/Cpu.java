@@ -45,6 +45,10 @@ public final class Cpu {
 
   final Guest guest;
   final int base;
+
+  /** Null until the thread switches stacks. */
+  Contexts contexts;
+
   private final Function[] functions;
   private final int textStart;
   private long[] kept = new long[0];
@@ -125,10 +129,18 @@ public final class Cpu {
     }
   }
 
-  public void longJump(int target, int sp) {
+  /** A jump to the start of a function, with a {@code link} to return to, starts a new stack. */
+  public void longJump(int target, int sp, int fromSp, int link) {
     jumpTarget = target;
     jumpSp = sp;
     tailSp = 0;
+    Function function = link == target || link == 0 ? null : guest.program.function(target);
+    if (function != null) {
+      contexts = contexts == null ? new Contexts(this) : contexts;
+      contexts.start(function, function(link), sp, fromSp);
+    } else if (contexts != null) {
+      contexts.jump(sp, fromSp);
+    }
     throw Jump.INSTANCE;
   }
 

@@ -77,6 +77,9 @@ final class Guest {
       return Faults.escaped(cpu, thrown);
     } finally {
       descriptors.closeRange(0, Integer.MAX_VALUE);
+      if (cpu.contexts != null) {
+        cpu.contexts.close();
+      }
     }
   }
 
