@@ -52,6 +52,7 @@ static void keep_true_saves(const Guest *guest, Function *function) {
             regs_add(&saved, regs_of(reg));
         }
     }
+    function->saved = saved;
     saved = function->loose ? REGS_NONE : regs_without(saved, function->unrestored);
     EACH_STEP(step, function) {
         if (step->role == ROLE_SAVE || step->role == ROLE_RESTORE) {

@@ -104,6 +104,7 @@ struct Function {
     VEC(Block) blocks; // the entry is first
     U32Vec inlined;    // other functions' addresses, which it jumps to as its own code
     U32Vec pointers;   // code addresses that it makes and may keep
+    RegSet saved;      // registers that it stores at the top of its frame
     RegSet unrestored; // callee-saved registers that it may hand back changed
     bool frame_escapes;
     bool has_frame_pointer;
@@ -133,8 +134,9 @@ struct Function {
     uint32_t stack_words; // how many arguments past the fourth are parameters
 
     RegSet clobbers;
-    RegSet demanded;   // what callers read afterwards
-    RegSet saves_read; // registers that it reads again after restoring them
+    RegSet demanded;       // what callers read afterwards
+    RegSet saves_read;     // registers that it reads again after restoring them
+    RegSet set_by_callers; // for nothing but the call
     RegSet not_arguments;
     RegSet offered_params; // those that it only offers to indirect calls
     RegSet params;
@@ -167,6 +169,7 @@ typedef struct {
     IntMap function_at;
     bool is_exact;           // all arithmetic heeds the rounding mode and sets the exception flags
     RegSet indirect_results; // the cells that are read after any indirect call
+    RegSet global_registers; // callee-saved ones that the program uses as global variables
 } Guest;
 
 static inline bool range_has(Range range, uint32_t address) { return address - range.start < range.end - range.start; }

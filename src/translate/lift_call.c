@@ -143,7 +143,23 @@ static void call_directly(Lifter *l, const Function *callee, RegSet live) {
     }
 }
 
+// Global register variables cross an indirect call, in both directions, through the context.
+static void keep_globals(Lifter *l) {
+    REGS_EACH(reg, l->guest->global_registers) {
+        IrValue value = ir_unary(&l->b, IR_ZEXT, IR_I64, read_reg(l, reg));
+        ir_call(&l->b, &runtime.keep, (IrValue[]){ir_i32(&l->b, reg), value});
+    }
+}
+
+static void take_globals(Lifter *l) {
+    REGS_EACH(reg, l->guest->global_registers) {
+        IrValue value = ir_call(&l->b, &runtime.kept, (IrValue[]){ir_i32(&l->b, reg)});
+        write_reg(l, reg, ir_unary(&l->b, IR_LOW, IR_I32, value));
+    }
+}
+
 static void take_indirect_results(Lifter *l, IrValue v0, RegSet live) {
+    take_globals(l);
     forget(l, regs_and(regs_without(regs_caller_saved(), regs_of(MIPS_REG_GP)), live));
     write_reg(l, MIPS_REG_V0, v0);
     read_cells(l, regs_and(regs_cells(live), REGS_RESULT_CELLS));
@@ -158,6 +174,7 @@ static void read_arguments(Lifter *l, IrValue *args) {
 static IrValue call_indirectly(Lifter *l, IrValue target) {
     IrValue args[6] = {target, read_reg(l, MIPS_REG_SP)};
     read_arguments(l, args + 2);
+    keep_globals(l);
     return lift_invoke(l, &runtime.indirect_call, args);
 }
 
@@ -283,7 +300,9 @@ IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *funct
     write_reg(&l, MIPS_REG_V0, ir_get(&l.b, &runtime.v0));
     read_kept(&l, function->ends_context ? regs_and(function->params, REGS_CALLEE_SAVED) : REGS_NONE);
     write_reg(&l, REG_STATIC_CHAIN, ir_get(&l.b, &runtime.static_chain));
+    take_globals(&l);
     call_directly(&l, function, guest->indirect_results);
+    keep_globals(&l);
     ir_return(&l.b, (IrValue[]){read_reg(&l, MIPS_REG_V0)});
     return l.b.fn;
 }

@@ -65,8 +65,21 @@ static void summarize_blocks(const Guest *guest, Function *function) {
     }
 }
 
-static RegSet call_clobbers(const Block *block) {
-    return block->callee ? block->callee->clobbers : regs_caller_saved();
+// Compiled code changes a callee-saved register without saving it only if that is a global register variable.
+static RegSet global_registers_of(const Function *function) {
+    RegSet globals = function->loose ? REGS_NONE : (RegSet){function->unrestored.low, 0};
+    RegSet written = REGS_NONE;
+    VEC_EACH(block, &function->blocks) {
+        regs_add(&written, block->writes);
+        if (block->end == END_LONG_JUMP || (block->end == END_RETURN && block->sp != 0)) {
+            return REGS_NONE;
+        }
+    }
+    return regs_without(regs_and(globals, written), function->saved);
+}
+
+static RegSet call_clobbers(const Guest *guest, const Block *block) {
+    return block->callee ? block->callee->clobbers : regs_or(regs_caller_saved(), guest->global_registers);
 }
 
 static bool update_clobbers(Guest *guest, Function *function) {
@@ -83,7 +96,7 @@ static bool update_clobbers(Guest *guest, Function *function) {
     }
     VEC_EACH(block, &function->blocks) {
         if (block_calls(block) && (!block->callee || block->callee->may_return)) {
-            regs_add(&clobbers, regs_without(call_clobbers(block), function->loose ? REGS_NONE : restored));
+            regs_add(&clobbers, regs_without(call_clobbers(guest, block), function->loose ? REGS_NONE : restored));
             moves |= !block->callee || block->callee->moves_memory;
         }
         if (block->end == END_RETURN && block->sp != 0 && function->loose) {
@@ -116,10 +129,11 @@ static bool add_demand(Guest *guest, const Block *block, Liveness after) {
     return grew;
 }
 
-static void add_arguments(Liveness *live, const Block *block) {
+static void add_arguments(const Guest *guest, Liveness *live, const Block *block) {
     const Function *callee = block->callee;
     if (!callee) {
         regs_add(&live->passed, regs_or(REGS_ARGUMENT_CELLS, regs_of(MIPS_REG_SP)));
+        regs_add(&live->passed, guest->global_registers);
         regs_add(&live->offered, REGS_ARGUMENTS);
         return;
     }
@@ -164,8 +178,8 @@ static Liveness live_at_end(Guest *guest, const Function *function, const Block 
     if (block_calls(block)) {
         *demand_grew |= add_demand(guest, block, live);
         RegSet spared = regs_or(regs_of(MIPS_REG_SP), block_spares(block, live));
-        live = liveness_without(live, regs_without(call_clobbers(block), spared));
-        add_arguments(&live, block);
+        live = liveness_without(live, regs_without(call_clobbers(guest, block), spared));
+        add_arguments(guest, &live, block);
         if (!block->callee && function->unwinds) {
             regs_add(&live.passed, regs_of(MIPS_REG_RA));
         }
@@ -249,6 +263,7 @@ static bool update_signature(Guest *guest, Function *function) {
     RegSet demanded = function->demanded;
     if (function->address_taken) {
         regs_add(&demanded, regs_or(guest->indirect_results, regs_of(MIPS_REG_V0)));
+        regs_add(&demanded, guest->global_registers);
     }
     bool results_grew =
         regs_add(&function->results, regs_and(regs_without(demanded, REGS_ARGUMENT_CELLS), function->clobbers));
@@ -284,6 +299,7 @@ static IrTypes types_of(Arena *arena, RegSet set, uint32_t extra_words) {
 void guest_find_signatures(Guest *guest) {
     VEC_EACH(function, &guest->functions) {
         summarize_blocks(guest, *function);
+        regs_add(&guest->global_registers, global_registers_of(*function));
     }
     guest_propagate(guest, update_clobbers);
     guest_rule_out_arguments(guest);

@@ -34,7 +34,7 @@ def test_agrees_with_qemu(tmp_path, guest, build):
 
 
 @pytest.mark.parametrize("build", ["O0-pic", "O2-pic", "O3-fixed"])
-@pytest.mark.parametrize("guest", ["pointers", "labels", "own_strlen", "backtrace"])
+@pytest.mark.parametrize("guest", ["pointers", "labels", "own_strlen", "backtrace", "conventions"])
 def test_unusual_code_agrees_with_qemu(tmp_path, guest, build):
     executable = build_guest(GUESTS / f"{guest}.c", *BUILDS[build][0])
     assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar", "--check")).status == 0
