@@ -114,8 +114,12 @@ def main() -> None:
     engines = {name: engine for name, engine in available.items() if name in arguments.engines.split(",")}
     print(f"JDK {arguments.jdk}, {arguments.jvm or 'default flags'}. Native is gcc -O2.", end=" ")
     print(f"The peer is {peer.title()}." if "peer" in engines else "")
-    if workloads := [workload for workload in WORKLOADS if workload.name in arguments.names]:
-        run_workloads(workloads, engines, arguments)
+    chosen = [workload for workload in WORKLOADS if workload.name in arguments.names]
+    if in_c := [workload for workload in chosen if workload.is_c]:
+        run_workloads(in_c, engines, arguments)
+    without_peer = {name: engine for name, engine in engines.items() if name != "peer"}
+    if without_peer and (others := [workload for workload in chosen if not workload.is_c]):
+        run_workloads(others, without_peer, arguments)
     if "hello" in arguments.names:
         run_hello(engines, arguments.jdk)
     if "translation" in arguments.names and "ferry" in engines:

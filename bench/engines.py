@@ -28,6 +28,7 @@ WASI = Toolchain(
     "llvm-ranlib",
     ("-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_SYSTEM_PROCESSOR=wasm32"),
 )
+_LANGUAGE_LIBRARIES = {".c": (), ".cpp": ("-lstdc++",), ".f90": ("-lgfortran",)}
 _WASI_LIBRARY_FLAGS = {
     "lua": (
         "-ULUA_USE_POSIX",
@@ -50,18 +51,18 @@ def _wasi_arguments(name: str) -> list[str]:
 
 
 def build_driver(name: str, toolchain: Toolchain) -> Path:
-    sources = [HERE / "drivers" / f"{name}.c"]
+    sources = [path for suffix in _LANGUAGE_LIBRARIES if (path := HERE / "drivers" / f"{name}{suffix}").exists()]
     if name != "hello":
         sources.append(HERE / "drivers" / "harness.c")
     if toolchain is WASI:
         sources += (HERE / "wasi").glob(f"{name}_*.c")
         arguments = _wasi_arguments(name)
     else:
-        arguments = library(name, toolchain) if name in PACKAGES else ["-lm"]
+        arguments = library(name, toolchain) if name in PACKAGES else [*_LANGUAGE_LIBRARIES[sources[0].suffix], "-lm"]
     key = digest(fingerprint(toolchain), HERE / "drivers" / "harness.h", *sources, *arguments)
     folder = cached(
         f"bench/{name}-{toolchain.name}-{key}",
-        lambda folder: check([*toolchain.cc, "-O2", *sources, *arguments, "-o", folder / name]),
+        lambda folder: check([*toolchain.cc, "-O2", *sources, *arguments, "-o", folder / name], cwd=folder),
     )
     return folder / name
 

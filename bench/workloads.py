@@ -13,10 +13,16 @@ HERE = Path(__file__).parent
 class Workload:
     name: str
     input: Callable[[], bytes]
+    # Debian's WebAssembly toolchain has neither Fortran nor C++ exceptions, so the peer runs only C.
+    is_c: bool = True
+
+
+def _text() -> bytes:
+    return (PACKAGES["sqlite"].source() / "sqlite3.c").read_bytes()[-1_300_000:]
 
 
 def _text_and_binary() -> bytes:
-    return (PACKAGES["sqlite"].source() / "sqlite3.c").read_bytes()[-1_300_000:] + _font()
+    return _text() + _font()
 
 
 def _font() -> bytes:
@@ -42,4 +48,6 @@ WORKLOADS = [
     Workload("sqlite", _sql),
     Workload("float", lambda: b"seed"),
     Workload("int64", lambda: b"seed"),
+    Workload("cxx", _text, is_c=False),
+    Workload("fortran", lambda: b"seed", is_c=False),
 ]

@@ -79,7 +79,7 @@ typedef struct {
     bool may_be_direct;
     uint32_t landing; // the block where an exception from the call lands, or 0
     JumpTable table;
-    bool may_return; // a long jump that only adds to sp, as an unwinder's does, returns if it adds nothing
+    bool may_return; // a long jump that only adds to sp, as an unwinder's does, may be a return instead
     int32_t sp;      // at the end, from the entry's; NO_FRAME if unknown
     bool resumes;    // a long jump can land here
     RegSet reads;    // before it writes them

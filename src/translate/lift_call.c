@@ -55,6 +55,7 @@ void lift_entry(Lifter *l) {
         write_as(l, reg, ir_param(&l->b, index++));
     }
     l->entry_sp = read_reg(l, MIPS_REG_SP);
+    l->entry_ra = read_reg(l, MIPS_REG_RA);
     for (uint32_t i = 0; i < function->slots.count && !function->frame_escapes; i++) {
         int32_t offset = function->slots.items[i].offset;
         if (offset >= ARGUMENT_HOME_SIZE) {

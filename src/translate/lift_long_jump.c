@@ -47,7 +47,10 @@ void lift_long_jump(Lifter *l, IrValue target) {
     if (l->block->may_return) {
         IrBlockId returns = lifter_fork(l);
         IrBlockId jumps = lifter_fork(l);
-        ir_branch(b, ir_compare(b, IR_EQ, read_reg(l, MIPS_REG_SP), l->entry_sp), returns, jumps);
+        // A landing pad in the caller itself leaves sp as a return does, so the address tells more, where it is kept.
+        IrValue is_return = l->function->unwinds ? ir_compare(b, IR_EQ, target, l->entry_ra)
+                                                 : ir_compare(b, IR_EQ, read_reg(l, MIPS_REG_SP), l->entry_sp);
+        ir_branch(b, is_return, returns, jumps);
         b->block = returns;
         lift_return(l);
         b->block = jumps;

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t first_index_variable;
     uint32_t first_fp_variable; // 0 in a function with no floating point
     IrValue entry_sp;
+    IrValue entry_ra;
     IrValue outer_frame_pointer; // in a program with exceptions
     IrBlockId handler;           // of long jumps, or 0
     VEC(Dispatch) dispatches;

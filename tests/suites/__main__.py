@@ -12,11 +12,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
-from tests.suites import csmith, programs, torture
+from tests.suites import csmith, gcc_languages, programs, torture
 from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.process import CommandError
 
-SUITES = {"programs": programs.cases, "torture": torture.cases, "csmith": csmith.cases}
+SUITES = {"programs": programs.cases, "torture": torture.cases, "csmith": csmith.cases, **gcc_languages.SUITES}
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 MAX_EXCEPTED_SHARE = 0.01
 

@@ -24,7 +24,7 @@ _SCRIPT_FLAGS = re.compile(r"^(?:set|lappend) additional_flags (.*)", re.MULTILI
 _OUR_TARGET = re.compile(r"\btarget\s+(fpic|mips)")
 
 
-def _own_flags(source: Path) -> list[str]:
+def own_flags(source: Path) -> list[str]:
     """The flags that the test's directives, or the script beside it, ask for on this target."""
     flags = []
     for options, selector in _DIRECTIVE.findall(source.read_text(errors="replace")):
@@ -40,7 +40,7 @@ def _case(root: Path, source: Path, level: str) -> Case:
     sources = [source]
     if source.parent.name == "builtins":
         sources += [source.with_name(f"{source.stem}-lib.c"), source.parent / "lib" / "main.c"]
-    flags = [level, "-w", *_FOLDER_FLAGS[source.parent.name].split(), *_own_flags(source)]
+    flags = [level, "-w", *_FOLDER_FLAGS[source.parent.name].split(), *own_flags(source)]
 
     def build(executable: Path) -> None:
         if run([*MIPS_GCC.cc, *flags, *sources, "-lm", "-o", executable], timeout=900).status != 0:

@@ -6,6 +6,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <unwind.h>
 #include <vector>
 struct Noisy {
     std::string name;
@@ -70,6 +71,12 @@ int main(int argc, char **) {
         with_alloca(10);
     } catch (int n) {
         std::cout << n << '\n';
+    }
+    static _Unwind_Exception foreign;
+    try {
+        _Unwind_RaiseException(&foreign);
+    } catch (...) {
+        std::cout << "foreign\n";
     }
     int sum = 0;
     for (int i = 0; i < 2000; i++)
