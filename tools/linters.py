@@ -51,7 +51,8 @@ def error_prone() -> Result:
         return run(
             "javac",
             *(f"-J{flag}" for flag in jvm),
-            *["-XDcompilePolicy=simple", "--should-stop=ifError=FLOW", "-Xplugin:ErrorProne", "-proc:none", "-Werror"],
+            *["-XDcompilePolicy=simple", "--should-stop=ifError=FLOW", "-proc:none", "-Werror"],
+            "-Xplugin:ErrorProne -Xep:DefaultPackage:OFF",  # the tests' Java programs are single files
             *["-processorpath", f"{JAVA_TOOLS}/error_prone_core.jar:{JAVA_TOOLS}/dataflow-errorprone.jar"],
             *["-encoding", "UTF-8", "-cp", str(JUNIT), "-d", classes],
             *sources("*.java", under="java/runtime"),
