@@ -60,12 +60,13 @@ static Value sum(Tracker *tracker, Value x, Value y) {
         x.number += y.number;
         return x;
     }
-    if (x.kind == VALUE_ELEMENT && range_has(tracker->guest->got, y.number - 0x7ff0)) {
+    bool adds_gp = range_has(tracker->guest->got, y.number - 0x7ff0); // which may itself lie past all data
+    if (x.kind == VALUE_ELEMENT && adds_gp) {
         tracker->element_gp = y.number;
         x.kind = VALUE_ELEMENT_GP;
         return x;
     }
-    bool is_address = elf_image_segment_at(&tracker->guest->image, y.number) || y.number % 0x10000 == 0;
+    bool is_address = adds_gp || elf_image_segment_at(&tracker->guest->image, y.number) || y.number % 0x10000 == 0;
     return is_address && x.kind != VALUE_FRAME ? (Value){VALUE_INDEXED, y.guessed, 0, y.number} : UNKNOWN;
 }
 
