@@ -1,8 +1,8 @@
 // `ferry cc`: the cross compiler, followed by the translator when the output is a JAR.
 #include "cli/commands.h"
 #include "cli/translation.h"
-#include "toolchain/gcc.h"
 #include "toolchain/process.h"
+#include "toolchain/toolchain.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 
 typedef struct {
     Arena *arena;
-    GccJob job;
+    Job job;
     Translation translation;
 } Build;
 
@@ -23,8 +23,19 @@ static size_t take_compiler_argument(Build *build, const char *const *arguments,
     if (takes_value && !value) {
         error_set(error, "%s needs a value", arguments[0]);
     }
-    gcc_job_add(build->arena, &build->job, arguments[0], value);
+    job_add(build->arena, &build->job, arguments[0], value);
     return value ? 2 : 1;
+}
+
+static size_t take_toolchain(Job *job, const char *const *arguments, Error *error) {
+    const char *name = NULL;
+    size_t used = option_match(arguments, "--toolchain", &name, error);
+    if (used && !word_is_listed(name, "gcc zig")) {
+        error_set(error, "--toolchain takes gcc or zig, not '%s'", name);
+    } else if (used) {
+        job->toolchain = strcmp(name, "zig") == 0 ? TOOLCHAIN_ZIG : TOOLCHAIN_GCC;
+    }
+    return used;
 }
 
 static bool parse(Build *build, const char *const *arguments, Error *error) {
@@ -37,6 +48,7 @@ static bool parse(Build *build, const char *const *arguments, Error *error) {
     VEC_PUSH(build->arena, &expanded, NULL);
     for (const char *const *next = expanded.items; *next;) {
         size_t used = translation_take_option(build->arena, &build->translation, next, error);
+        used = used ? used : take_toolchain(&build->job, next, error);
         next += used ? used : take_compiler_argument(build, next, error);
     }
     return !error->failed;
@@ -62,8 +74,9 @@ static int build_jar(void *context, const char *folder) {
     options->input = build->job.output = executable_path(build->arena, folder, options->output);
     Arguments command = {0};
     Error error = {0};
-    int status = gcc_job_command(build->arena, &build->job, &command, &error) ? process_run(command.items, &error)
-                                                                              : EXIT_FAILURE;
+    int status = toolchain_command(build->arena, &build->job, folder, &command, &error)
+                     ? process_run(command.items, &error)
+                     : EXIT_FAILURE;
     if (status == EXIT_SUCCESS && !translation_run(build->arena, &build->translation, &error)) {
         status = EXIT_FAILURE;
     }
@@ -74,17 +87,24 @@ static int build_jar(void *context, const char *folder) {
     return status;
 }
 
+static int become_compiler(void *context, const char *folder) {
+    Build *build = context;
+    Arguments command = {0};
+    Error error = {0};
+    if (toolchain_command(build->arena, &build->job, folder, &command, &error)) {
+        process_replace(command.items, &error);
+    }
+    error_print(&error, stderr);
+    return EXIT_FAILURE;
+}
+
 static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
     Build build = {.arena = arena};
     if (!parse(&build, arguments, error)) {
         return EXIT_USAGE;
     }
     if (!is_jar(build.job.output)) {
-        Arguments command = {0};
-        if (gcc_job_command(arena, &build.job, &command, error)) {
-            process_replace(command.items, error);
-        }
-        return EXIT_FAILURE;
+        return process_with_scratch_folder(arena, become_compiler, &build, error);
     }
     if (build.job.stops_early) {
         error_set(error, "%s links no program, so it can't make a JAR; drop it, or give -o another name",
@@ -100,6 +120,9 @@ const Command cc_command = {
     .help = "Usage: ferry cc [GCC FLAGS] [OPTIONS] SOURCES -o app.jar\n\n"
             "Compiles for MIPS Linux, links statically, and translates the program to a JAR that `java -jar` runs.\n"
             "With any other output it is a plain cross compiler, so CC=\"ferry cc\" works in a build.\n\n"
+            "Options:\n"
+            "  --toolchain gcc|zig   Build with Debian's cross GCC and glibc, or with `zig cc` and musl\n"
+            "  -EB                   Build a big-endian program\n\n"
             "Options, for a JAR:\n" TRANSLATION_HELP,
     .run = run_cc,
     .forwards_version = true,

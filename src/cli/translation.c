@@ -13,8 +13,7 @@
 
 enum { CLASS_NAME_LIMIT = 1000, METHOD_LIMIT_MAX = 32767 };
 
-// Matches `--name VALUE` or `--name=VALUE`. Returns the number of arguments that it takes, or 0.
-static size_t match(const char *const *arguments, const char *name, const char **value, Error *error) {
+size_t option_match(const char *const *arguments, const char *name, const char **value, Error *error) {
     size_t length = strlen(name);
     const char *argument = arguments[0];
     if (strncmp(argument, name, length) != 0 || (argument[length] && argument[length] != '=')) {
@@ -61,16 +60,16 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
     TranslateOptions *options = &translation->options;
     const char *value = NULL;
     size_t used = 0;
-    if ((used = match(arguments, "--class", &options->class_name, error))) {
+    if ((used = option_match(arguments, "--class", &options->class_name, error))) {
         check_class_name(options->class_name, error);
-    } else if ((used = match(arguments, "--entry", &value, error))) {
+    } else if ((used = option_match(arguments, "--entry", &value, error))) {
         uint32_t address = 0;
         if (!parse_number(value, 16, &address) || address % 4 != 0) {
             error_set(error, "--entry takes the hexadecimal address of an instruction, such as 0x400710, not '%s'",
                       value);
         }
         VEC_PUSH(arena, &translation->entries, address);
-    } else if ((used = match(arguments, "--method-limit", &value, error))) {
+    } else if ((used = option_match(arguments, "--method-limit", &value, error))) {
         if (!parse_number(value, 10, &options->method_limit) || options->method_limit - 1 >= METHOD_LIMIT_MAX) {
             error_set(error, "--method-limit takes a number of bytes up to %d, not '%s'", METHOD_LIMIT_MAX, value);
         }
@@ -79,7 +78,7 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
     } else if ((used = strcmp(arguments[0], "--check") == 0)) {
         options->check = true;
     } else {
-        used = match(arguments, "--dump", &options->dump, error);
+        used = option_match(arguments, "--dump", &options->dump, error);
     }
     return used;
 }

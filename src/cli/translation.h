@@ -20,6 +20,8 @@ typedef struct {
     U32Vec entries;
 } Translation;
 
+// Matches `--name VALUE` or `--name=VALUE`. Returns the number of arguments that it takes, or 0.
+size_t option_match(const char *const *arguments, const char *name, const char **value, Error *error);
 // If the first argument is one of the translator's options, takes it. Returns the number of arguments used, or 0.
 // A bad value sets `error`.
 size_t translation_take_option(Arena *arena, Translation *translation, const char *const *arguments, Error *error);

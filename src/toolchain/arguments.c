@@ -7,6 +7,12 @@
 
 enum { NESTING_LIMIT = 64 };
 
+void arguments_append(Arena *arena, Arguments *arguments, const char *const *more, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(arena, arguments, more[i]);
+    }
+}
+
 bool word_is_listed(const char *word, const char *list) {
     size_t length = strlen(word);
     while (*list) {

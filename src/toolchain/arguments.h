@@ -6,6 +6,7 @@
 
 typedef VEC(const char *) Arguments;
 
+void arguments_append(Arena *arena, Arguments *arguments, const char *const *more, size_t count);
 // Appends `argument`, or for @FILE the arguments in that file, as GCC reads them.
 bool gcc_arguments_expand(Arena *arena, Arguments *arguments, const char *argument, Error *error);
 // Whether the argument after this one is its value.

@@ -1,7 +1,9 @@
 #include "toolchain/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -34,6 +36,29 @@ int process_run(const char *const *command, Error *error) {
         return EXIT_FAILURE;
     }
     return shell_status(status);
+}
+
+const char *process_output(Arena *arena, const char *const *command) {
+    char *text = ARENA_ARRAY(arena, char, PATH_MAX + 1);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return text;
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    pid_t child = 0;
+    int failure = posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    for (ssize_t size = 0, count = 1; count > 0; size += count) {
+        count = read(ends[0], text + size, (size_t)(PATH_MAX - size));
+    }
+    close(ends[0]);
+    if (!failure) {
+        waitpid(child, NULL, 0);
+    }
+    return text;
 }
 
 void process_replace(const char *const *command, Error *error) {
@@ -91,4 +116,11 @@ int process_with_scratch_folder(Arena *arena, int (*work)(void *context, const c
         raise(WTERMSIG(status));
     }
     return shell_status(status);
+}
+
+bool scratch_write(const char *path, const char *text, Error *error) {
+    FILE *file = fopen(path, "w");
+    bool written = file && fputs(text, file) >= 0;
+    written = file && fclose(file) == 0 && written;
+    return written || FAIL(error, "cannot write %s: %s", path, strerror(errno));
 }

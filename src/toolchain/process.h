@@ -7,9 +7,13 @@
 bool process_is_on_path(Arena *arena, const char *program);
 // Runs a command, which has a null at its end, and waits for it. Sets `error` only if it couldn't start.
 int process_run(const char *const *command, Error *error);
+// The start of what a command prints. Empty if it can't run.
+const char *process_output(Arena *arena, const char *const *command);
 // Becomes the command. Returns only on failure.
 void process_replace(const char *const *command, Error *error);
 // Calls `work` in a child process, with an empty folder that is removed even after Ctrl-C or a crash.
 // If a signal ends the child, it then ends this process too. Sets `error` only if it couldn't start.
 int process_with_scratch_folder(Arena *arena, int (*work)(void *context, const char *folder), void *context,
                                 Error *error);
+// Writes a file in such a folder.
+bool scratch_write(const char *path, const char *text, Error *error);

@@ -13,12 +13,13 @@ typedef struct Function Function;
 
 typedef enum {
     ROLE_PLAIN,
-    ROLE_SKIPPED,  // the first half of an unaligned pair
-    ROLE_WHOLE,    // the second half, which makes the whole access
-    ROLE_FRAME,    // an access at a known place in the frame
-    ROLE_SAVE,     // such an access that stores a register as the caller left it
-    ROLE_RESTORE,  // or that loads it again
-    ROLE_CONSTANT, // gives `number`, whatever the registers hold
+    ROLE_SKIPPED,       // the first half of an unaligned pair
+    ROLE_WHOLE,         // the second half, which makes the whole access
+    ROLE_FRAME,         // an access at a known place in the frame
+    ROLE_SAVE,          // such an access that stores a register as the caller left it
+    ROLE_RESTORE,       // or that loads it again
+    ROLE_CONSTANT,      // gives `number`, whatever the registers hold
+    ROLE_FLOAT_SERVICE, // a system call that may be one of SPIM's on f12 or f0
 } Role;
 
 // An instruction. A branch comes before its delay slot, but control moves only when their block ends.

@@ -93,7 +93,7 @@ static void lift_step(Lifter *l, const Step *step) {
     } else if (mips_flags(step->op) & MIPS_HAS_DELAY_SLOT) {
         latch_transfer(l, step);
     } else if (step->op == MIPS_SYSCALL) {
-        lift_syscall(l);
+        lift_syscall(l, step);
     } else if (!lift_access(l, step) && !lift_integer(l, step) && !lift_float(l, step)) {
         lift_fatal(l, step);
     }

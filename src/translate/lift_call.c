@@ -271,11 +271,14 @@ void lift_tail_call(Lifter *l, IrValue target) {
 }
 
 // The runtime gives a result or a negative errno. Linux gives the errno itself, with a flag in a3.
-void lift_syscall(Lifter *l) {
+void lift_syscall(Lifter *l, const Step *step) {
     IrBuilder *b = &l->b;
     IrValue args[6] = {read_reg(l, MIPS_REG_V0), [5] = read_reg(l, MIPS_REG_SP)};
     read_arguments(l, args + 1);
+    RegSet f0 = step->role == ROLE_FLOAT_SERVICE ? regs_of(REG_F0_CELL) : REGS_NONE;
+    fill_cells(l, regs_any(f0) ? regs_or(f0, regs_of(REG_F12_CELL)) : REGS_NONE);
     IrValue result = lift_invoke(l, &runtime.syscall, args);
+    read_cells(l, f0);
     IrValue is_pipe = ir_compare(b, IR_EQ, args[0], ir_i32(b, LINUX_PIPE));
     IrValue second = ir_get(b, &runtime.v1);
     write_reg(l, MIPS_REG_V1, ir_select(b, is_pipe, second, read_reg(l, MIPS_REG_V1)));

@@ -58,7 +58,7 @@ bool lift_float(Lifter *l, const Step *step);
 
 // lift_call.c
 void lift_entry(Lifter *l);
-void lift_syscall(Lifter *l);
+void lift_syscall(Lifter *l, const Step *step);
 void lift_call(Lifter *l);
 void lift_tail_call(Lifter *l, IrValue target);
 void lift_return(Lifter *l);

@@ -38,6 +38,7 @@ typedef struct {
 
 #define REG_BITS(first, count) ((((uint64_t)1 << (count)) - 1) << (first))
 #define REGS_NONE ((RegSet){0, 0})
+#define REGS_DOUBLE(n) ((RegSet){0, REG_BITS(2 * (n), 2)})
 #define REGS_ARGUMENTS ((RegSet){REG_BITS(MIPS_REG_A0, 4), 0})
 #define REGS_RESULTS ((RegSet){REG_BITS(MIPS_REG_V0, 2), 0x33})
 #define REGS_CALLEE_SAVED ((RegSet){REG_BITS(MIPS_REG_S0, 8) | REG_BITS(MIPS_REG_FP, 1), 0x3333330000000000})

@@ -22,7 +22,8 @@ static bool is_variable(const Function *function, const Step *step) {
 
 static RegSet step_writes(const Guest *guest, const Step *step) {
     if (step->op == MIPS_SYSCALL) {
-        return (RegSet){REG_BITS(MIPS_REG_V0, 1) | REG_BITS(MIPS_REG_A3, 1), 0};
+        RegSet f0 = step->role == ROLE_FLOAT_SERVICE ? REGS_DOUBLE(0) : REGS_NONE;
+        return regs_or(regs_or(regs_of(MIPS_REG_V0), regs_of(MIPS_REG_A3)), regs_or(f0, regs_cells(f0)));
     }
     return step->role == ROLE_SKIPPED ? REGS_NONE : instruction_writes(step->op, step->word, guest->image.fr1);
 }
@@ -31,7 +32,8 @@ static RegSet step_reads(const Guest *guest, const Function *function, const Blo
     RegSet reads = instruction_reads(step->op, step->word, guest->image.fr1);
     RegSet base = regs_of(mips_rs(step->word));
     if (step->op == MIPS_SYSCALL) {
-        return regs_or(regs_of(MIPS_REG_V0), regs_of(MIPS_REG_SP));
+        RegSet floats = step->role == ROLE_FLOAT_SERVICE ? regs_or(REGS_DOUBLE(0), REGS_DOUBLE(12)) : REGS_NONE;
+        return regs_or(regs_or(regs_of(MIPS_REG_V0), regs_of(MIPS_REG_SP)), floats);
     }
     if (step->op == MIPS_JR || step->op == MIPS_JALR) {
         return block->end == END_RETURN || block->end == END_JUMP || block->callee ? REGS_NONE : reads;

@@ -235,12 +235,19 @@ static void notice(Tracker *tracker, const State *state, Step *step, RegSet writ
                                      value_is(state->regs[mips_rt(step->word)], VALUE_ENTRY, MIPS_REG_RA);
 }
 
+static bool may_be_float_service(const Guest *guest, Value service) {
+    enum { FLOAT_SERVICES = 1 << 2 | 1 << 3 | 1 << 6 | 1 << 7 };
+    bool is_known = service.kind == VALUE_CONSTANT && !service.guessed;
+    return is_known ? service.number < 8 && (FLOAT_SERVICES >> service.number & 1) : guest->is_handmade;
+}
+
 void state_step(Tracker *tracker, State *state, Step *step) {
     const Guest *guest = tracker->guest;
     RegSet writes = instruction_writes(step->op, step->word, guest->image.fr1);
     Value result = result_of(tracker, state, step);
     state->fp_unchanged &= ~writes.fp;
-    step->role = ROLE_PLAIN;
+    step->role = step->op == MIPS_SYSCALL && may_be_float_service(guest, state->regs[MIPS_REG_V0]) ? ROLE_FLOAT_SERVICE
+                                                                                                   : ROLE_PLAIN;
     if (is_plain_access(step->op) && state->regs[mips_rs(step->word)].kind == VALUE_FRAME) {
         step->number = (int32_t)address_of(tracker, state, step).number;
         bool is_aligned = (uint32_t)step->number % mips_access_width(step->op) == 0;

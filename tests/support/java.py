@@ -6,8 +6,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from tests.support.cache import cached
-from tests.support.process import CommandError, check
+from tests.support.conda import conda_prefix
 
 # For short runs that check results, not speed.
 QUICK_START = ("-Xshare:auto", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
@@ -32,12 +31,5 @@ def java(version: int) -> Path:
     for home in _known_homes():
         if _major_version(home) == version:
             return home / "bin" / "java"
-    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
-    if not conda:
-        raise CommandError(f"no JDK {version}: name its home in FERRY_JDKS, or install micromamba to have it fetched")
-
-    def install(folder: Path) -> None:
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        check([conda, "create", "--yes", "--prefix", folder / "env", *channel, f"openjdk={version}"])
-
-    return cached(f"jdk-{version}", install) / "env" / "lib" / "jvm" / "bin" / "java"
+    otherwise = f"no JDK {version}: name its home in FERRY_JDKS"
+    return conda_prefix(f"jdk-{version}", f"openjdk={version}", otherwise) / "lib" / "jvm" / "bin" / "java"

@@ -158,7 +158,10 @@ final class SyscallTable {
       case 4238, 4422 -> ProcessCalls.futex(memory, a0, a1, a2, a3, number == 4422);
       case 4240 -> ProcessCalls.getaffinity(memory, a1, a2);
       case 4338 -> ProcessCalls.prlimit(guest, a0, a1, a2, a3, true);
-      default -> -Errno.ENOSYS;
+      default ->
+          number > 0 && number <= SpimCalls.LAST
+              ? SpimCalls.call(cpu, number, a0, a1, a2)
+              : -Errno.ENOSYS;
     };
   }
 }

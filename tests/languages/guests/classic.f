@@ -1,0 +1,38 @@
+C     FORTRAN 77: COMMON, EQUIVALENCE, ENTRY, AND EACH KIND OF JUMP.
+      PROGRAM OLD
+      COMMON /TALLY/ TOTAL, N
+      DIMENSION A(4), K(4)
+      EQUIVALENCE (A, K)
+      COMPLEX C
+      CHARACTER*12 NAME
+      DATA A /1.0, 2.5, -3.0, 0.0/, NAME /'FERRY'/
+      SQUARE(X) = X*X
+      CALL RESET
+      DO 40 I = 1, 4
+         IF (A(I)) 10, 20, 30
+   10    CALL ADD(SQUARE(A(I)), *40)
+   20    GO TO (30, 40, 30, 40), I
+   30    CALL ADD(A(I), *40)
+   40 CONTINUE
+      ASSIGN 60 TO LABEL
+      GO TO LABEL
+   50 STOP 1
+   60 READ (5, 900, END=50) M, B
+      C = CMPLX(B, TOTAL)**2/M
+      WRITE (6, 910) NAME(1:5), N, TOTAL, K(1), C
+      READ (5, 900, END=70) M
+      GO TO 50
+   70 STOP 3
+  900 FORMAT (I3, F6.2)
+  910 FORMAT (1X, A, 5H SAYS, I3, 1PE12.4, T35, I12/0P, 2F10.3)
+      END
+
+      SUBROUTINE ADD(X, *)
+      COMMON /TALLY/ TOTAL, N
+      TOTAL = TOTAL + X
+      N = N + 1
+      RETURN 1
+      ENTRY RESET
+      TOTAL = 0
+      N = 0
+      END
