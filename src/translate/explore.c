@@ -185,13 +185,13 @@ static void add_every_instruction(Explorer *e, const Site *site, Jump *jump) {
 }
 
 // For a position-independent table whose address was lost on the way.
-static void add_relative_labels(Explorer *e, const Site *site, Jump *jump) {
+static void add_relative_labels(Explorer *e, const Site *site, Jump *jump, uint32_t gp) {
     const Guest *guest = e->plan.guest;
     VEC_EACH(range, &guest->data) {
         uint32_t entry = 0;
         for (uint32_t at = range->start & ~3U; at < range->end && elf_image_word(&guest->image, at, &entry); at += 4) {
-            if (is_label(e, site, entry + site->target.number)) {
-                VEC_PUSH(e->plan.arena, &jump->targets, entry + site->target.number);
+            if (is_label(e, site, entry + gp)) {
+                VEC_PUSH(e->plan.arena, &jump->targets, entry + gp);
             }
         }
     }
@@ -209,10 +209,15 @@ static void add_possible_labels(Explorer *e, const Site *site, Jump *jump) {
     if (site->target.kind == VALUE_INDEXED && is_label(e, site, site->target.number & ~3U)) {
         add_every_instruction(e, site, jump);
     } else if (site->target.kind == VALUE_INDEXED && range_has(guest->got, site->target.number - 0x7ff0)) {
-        add_relative_labels(e, site, jump);
+        add_relative_labels(e, site, jump, site->target.number);
     } else if (!is_tail_call_for_sure(e, site)) {
         add_labels_in(e, site, jump, &guest->data_pointers);
         add_labels_in(e, site, jump, &guest->code_labels);
+        // A switch may work out its target long before it jumps, or share the jump with another.
+        bool looks_like_call = site->frame_is_popped && mips_rs(site->step.word) == MIPS_REG_T9;
+        if (site->target.kind != VALUE_ELEMENT && !looks_like_call && guest->image.gp) {
+            add_relative_labels(e, site, jump, guest->image.gp);
+        }
     }
 }
 

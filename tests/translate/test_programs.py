@@ -58,15 +58,16 @@ int pick(const int *table, int i);
 extern const int cases[];
 __asm__(".pushsection .text\n .globl pick, cases\n .ent pick\n pick:\n"
         ".set noreorder\n .cpload $25\n .set reorder\n"
-        "sll $5, 2\n addu $4, $5\n lw $2, ($4)\n addu $2, $28\n jr $2\n"
+        "sll $5, 2\n addu $4, $5\n lw $2, ($4)\n addu $2, $28\n" HIDE "jr $2\n"
         "$Lone: li $2, 11\n jr $31\n $Ltwo: li $2, 22\n jr $31\n .end pick\n .popsection\n"
         ".pushsection .rodata\n .align 2\n cases: .gpword $Lone\n .gpword $Ltwo\n .popsection");
 int main(void) { return pick(cases, 0) + pick(cases, 1); }
 """
 
 
-def test_a_relative_jump_table_whose_address_is_unknown(tmp_path):
-    executable = build_guest(LOST_TABLE, "-O2")
+@pytest.mark.parametrize("hide", ["", "xor $2, $4; xor $2, $4;"], ids=["table", "target"])
+def test_a_relative_jump_table_whose_address_is_unknown(tmp_path, hide):
+    executable = build_guest(LOST_TABLE, "-O2", f'-DHIDE="{hide}"')
     assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar")).status == 33
 
 
