@@ -49,3 +49,10 @@ uint32_t u32vec_lower_bound(const U32Vec *vec, uint32_t value) {
     }
     return low;
 }
+
+void u32vec_insert_sorted(Arena *arena, U32Vec *vec, uint32_t value) {
+    uint32_t index = u32vec_lower_bound(vec, value);
+    VEC_PUSH(arena, vec, value);
+    memmove(vec->items + index + 1, vec->items + index, (vec->count - 1 - index) * sizeof(uint32_t));
+    vec->items[index] = value;
+}

@@ -38,5 +38,6 @@ void *vec_grow(Arena *arena, const void *items, uint32_t *capacity, size_t neede
 
 // Sorts in ascending order and drops repeats.
 void u32vec_sort_unique(U32Vec *vec);
+void u32vec_insert_sorted(Arena *arena, U32Vec *vec, uint32_t value);
 // In a sorted vector, the index of the first item that is not less than `value`.
 uint32_t u32vec_lower_bound(const U32Vec *vec, uint32_t value);

@@ -1,65 +1,7 @@
-// Finds the functions that the program can reach, and which of them return.
+// Finds the functions that the program can reach.
 #include "translate/guest.h"
-#include "translate/runtime.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-typedef VEC(Function *) Functions;
-
-// The linker puts a program's own code before the C library's, which it takes in starting with this function.
-static bool is_in_library(const Guest *guest, const ElfSymbol *symbol) {
-    while (symbol > guest->image.symbols.items && strcmp(symbol->name, "__libc_start_main") != 0) {
-        symbol--;
-    }
-    return symbol > guest->image.symbols.items;
-}
-
-// A program may give a library function's name to one of its own that does more. Binding doesn't tell them apart,
-// since the linker makes many of the library's names local.
-static const IrSymbol *intrinsic_for(const Guest *guest, const ElfSymbol *symbol) {
-    const IrSymbol *intrinsic = symbol->kind == ELF_SYMBOL_FUNCTION ? runtime_intrinsic(symbol->name) : NULL;
-    return intrinsic && (symbol->name[0] == '_' || is_in_library(guest, symbol)) ? intrinsic : NULL;
-}
-
-// Of the names for one address, the one that a user would write has the fewest underscores in front.
-static void name_function(Guest *guest, Function *function) {
-    const ElfSymbol *symbol = elf_image_symbol_before(&guest->image, function->address);
-    const ElfSymbol *end = guest->image.symbols.items + guest->image.symbols.count;
-    bool is_declared = sorted_has(&guest->image.procedures, function->address);
-    for (; symbol && symbol < end && symbol->address == function->address; symbol++) {
-        if (!function->c_name || (function->c_name[0] == '_' && symbol->name[0] != '_')) {
-            function->c_name = symbol->name;
-        }
-        function->has_reserved_name |= symbol->name[0] == '_';
-        is_declared |= symbol->kind == ELF_SYMBOL_FUNCTION;
-        function->intrinsic = function->intrinsic ? function->intrinsic : intrinsic_for(guest, symbol);
-    }
-    function->loose = !is_declared && (guest->image.symbols.count || guest->is_handmade);
-}
-
-Function *guest_function(Guest *guest, uint32_t address) {
-    uint32_t index = int_map_get(&guest->function_at, address);
-    if (index != MAP_ABSENT) {
-        return guest->functions.items[index];
-    }
-    Function *function = ARENA_NEW(guest->arena, Function);
-    *function = (Function){.address = address, .may_return = true};
-    name_function(guest, function);
-    function->stale = !function->intrinsic;
-    int_map_put(guest->arena, &guest->function_at, address, guest->functions.count);
-    VEC_PUSH(guest->arena, &guest->functions, function);
-    return function;
-}
-
-static void insert_sorted(Arena *arena, U32Vec *sorted, uint32_t value) {
-    uint32_t index = u32vec_lower_bound(sorted, value);
-    VEC_PUSH(arena, sorted, value);
-    for (uint32_t i = sorted->count - 1; i > index; i--) {
-        sorted->items[i] = sorted->items[i - 1];
-    }
-    sorted->items[index] = value;
-}
 
 static Function *explored(Guest *guest, uint32_t address) {
     Function *function = guest_function(guest, address);
@@ -128,7 +70,7 @@ static bool starts_function(Walk *walk, uint32_t address) {
     if (is_inside || (previous != address && covers(explored(guest, previous), address))) {
         return false;
     }
-    insert_sorted(guest->arena, &guest->starts, address);
+    u32vec_insert_sorted(guest->arena, &guest->starts, address);
     reconsider(walk, previous);
     return true;
 }
@@ -161,7 +103,7 @@ static void follow_pointer(Walk *walk, uint32_t address) {
         take_address(walk, address);
     }
     if (!take_if_function(walk, address) && !stranded && !sorted_has(&guest->code_labels, address)) {
-        insert_sorted(guest->arena, &guest->code_labels, address);
+        u32vec_insert_sorted(guest->arena, &guest->code_labels, address);
         reconsider(walk, guest_extent(guest, address).start);
     }
 }
@@ -214,127 +156,6 @@ static bool walk_program(Guest *guest, const uint32_t *entries, uint32_t entry_c
     return walk.again;
 }
 
-void guest_propagate(Guest *guest, bool (*update)(Guest *, Function *)) {
-    Arena arena = {0};
-    Functions work = {0};
-    VEC_EACH(function, &guest->functions) {
-        if ((*function)->reachable) {
-            (*function)->queued = true;
-            VEC_PUSH(&arena, &work, *function);
-        }
-    }
-    for (uint32_t next = 0; next < work.count; next++) {
-        Function *function = work.items[next];
-        function->queued = false;
-        if (!update(guest, function)) {
-            continue;
-        }
-        VEC_EACH(caller, &function->callers) {
-            if (!(*caller)->queued) {
-                (*caller)->queued = true;
-                VEC_PUSH(&arena, &work, *caller);
-            }
-        }
-    }
-    arena_free(&arena);
-}
-
-static bool update_may_return(Guest *guest, Function *function) {
-    (void)guest;
-    if (function->may_return) {
-        return false;
-    }
-    Arena arena = {0};
-    bool *seen = ARENA_ARRAY(&arena, bool, function->blocks.count);
-    U32Vec work = {0};
-    for (uint32_t index = 0; index < function->blocks.count; index++) {
-        if (index == 0 || function->blocks.items[index].resumes) {
-            VEC_PUSH(&arena, &work, index);
-        }
-    }
-    while (work.count && !function->may_return) {
-        const Block *block = &function->blocks.items[VEC_POP(&work)];
-        bool continues = !block->callee || block->callee->may_return;
-        bool swaps = block->end == END_LONG_JUMP && function->keeps_return_address;
-        function->may_return = continues && (block_returns(block) || swaps);
-        if (block->landing && !seen[block->landing]) {
-            seen[block->landing] = true;
-            VEC_PUSH(&arena, &work, block->landing);
-        }
-        VEC_EACH(succ, &block->succs) {
-            if (continues && !seen[*succ]) {
-                seen[*succ] = true;
-                VEC_PUSH(&arena, &work, *succ);
-            }
-        }
-    }
-    arena_free(&arena);
-    return function->may_return;
-}
-
-// Returns whether some function's blocks don't agree with which of its callees return.
-static bool find_returning(Guest *guest) {
-    Arena arena = {0};
-    bool *before = ARENA_ARRAY(&arena, bool, guest->functions.count);
-    for (uint32_t i = 0; i < guest->functions.count; i++) {
-        Function *function = guest->functions.items[i];
-        before[i] = function->may_return;
-        function->may_return &= !function->reachable || function->intrinsic;
-    }
-    guest_propagate(guest, update_may_return);
-    bool changed = false;
-    for (uint32_t i = 0; i < guest->functions.count; i++) {
-        Function *function = guest->functions.items[i];
-        if (before[i] != function->may_return) {
-            VEC_EACH(caller, &function->callers) {
-                changed = (*caller)->stale = true;
-            }
-        }
-    }
-    arena_free(&arena);
-    return changed;
-}
-
-static void collect_tail_callees(Arena *arena, Function *from, Functions *found) {
-    VEC_EACH(block, &from->blocks) {
-        if (block->end == END_TAIL_CALL && block->callee && !block->callee->queued) {
-            block->callee->queued = true;
-            VEC_PUSH(arena, found, block->callee);
-        }
-    }
-}
-
-static bool tail_calls_reach(Function *from, const Function *to) {
-    Arena arena = {0};
-    Functions found = {0};
-    collect_tail_callees(&arena, from, &found);
-    for (uint32_t i = 0; i < found.count && !to->queued; i++) {
-        collect_tail_callees(&arena, found.items[i], &found);
-    }
-    bool reaches = to->queued;
-    VEC_EACH(function, &found) {
-        (*function)->queued = false;
-    }
-    arena_free(&arena);
-    return reaches;
-}
-
-// A cycle of tail calls may go round without end, so it must become a loop: each member takes in the others.
-static bool inline_tail_cycles(Guest *guest) {
-    bool changed = false;
-    VEC_EACH(entry, &guest->functions) {
-        Function *function = *entry;
-        VEC_EACH(block, &function->blocks) {
-            if (function->reachable && block->end == END_TAIL_CALL && block->callee &&
-                tail_calls_reach(block->callee, function)) {
-                insert_sorted(guest->arena, &function->inlined, block->address);
-                changed = function->stale = true;
-            }
-        }
-    }
-    return changed;
-}
-
 static int by_address(const void *left, const void *right) {
     uint32_t a = (*(Function *const *)left)->address;
     uint32_t b = (*(Function *const *)right)->address;
@@ -356,34 +177,16 @@ static void keep_reachable(Guest *guest) {
     }
 }
 
-// setjmp is known by what it does: it keeps its return address, so the place it returns to can be jumped to later.
-static bool update_catching(Guest *guest, Function *function) {
-    (void)guest;
-    bool kept = function->keeps_return_address;
-    VEC_EACH(block, &function->blocks) {
-        if (block->callee && block->callee->keeps_return_address) {
-            function->keeps_return_address |= block->end == END_TAIL_CALL;
-            if (block->end == END_CALL && block->succs.count) {
-                function->blocks.items[block->succs.items[0]].resumes = true;
-            }
-        }
-    }
-    VEC_EACH(block, &function->blocks) {
-        function->catches |= block->resumes && block->step_count;
-    }
-    return kept != function->keeps_return_address;
-}
-
 void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count) {
     enum { RETURN_ROUNDS = 6 };
     for (uint32_t round = 0;; round++) {
         while (walk_program(guest, entries, entry_count)) {
         }
-        if (!inline_tail_cycles(guest) && (round >= RETURN_ROUNDS || !find_returning(guest))) {
+        if (!guest_inline_tail_cycles(guest) && (round >= RETURN_ROUNDS || !guest_find_returning(guest))) {
             break;
         }
     }
     keep_reachable(guest);
-    guest_propagate(guest, update_catching);
+    guest_find_catching(guest);
     guest_find_unwinding(guest);
 }

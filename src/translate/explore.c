@@ -8,6 +8,10 @@
 // After this many rounds a jump's targets only grow, so that exploring ends.
 enum { FREE_ROUNDS = 12 };
 
+// Where a jump to a label plus an offset is taken to land. It can be anywhere, but allowing for that blurs every
+// value, so the function's pointers are first collected with only the likely places.
+typedef enum { LANDS_ON_LABELS, LANDS_AFTER_JUMPS, LANDS_ANYWHERE } Landing;
+
 // A register jump, and what was known when it was reached.
 typedef struct {
     Step step;
@@ -18,6 +22,7 @@ typedef struct {
 typedef struct {
     BlockPlan plan;
     uint32_t round;
+    Landing landing;
     bool doubts_tables;
     Range extent;
     BlockGraph graph;
@@ -26,6 +31,7 @@ typedef struct {
     VEC(Site) sites;
     RegSet unrestored;
     bool has_frame;
+    bool makes_calls;
     bool has_frame_pointer;
     bool has_indirect_call;
     bool changed;
@@ -95,8 +101,7 @@ static void check_tail_call(Explorer *e, const Block *block, const State *state)
     bool is_clean = block->sp == 0 && value_is(state->regs[MIPS_REG_RA], VALUE_ENTRY, MIPS_REG_RA);
     if (block->callee && !is_clean && (block->callee->may_return || block->sp == NO_FRAME)) {
         Function *function = e->plan.function;
-        VEC_PUSH(e->plan.guest->arena, &function->inlined, block->address);
-        u32vec_sort_unique(&function->inlined);
+        u32vec_insert_sorted(e->plan.guest->arena, &function->inlined, block->address);
         e->changed = true;
     }
 }
@@ -109,6 +114,7 @@ static void settle_block(Explorer *e, Block *block, State state) {
     Value sp = state.regs[MIPS_REG_SP];
     block->sp = sp.kind == VALUE_FRAME ? (int32_t)sp.number : NO_FRAME;
     e->has_frame |= block->sp != 0;
+    e->makes_calls |= block->end == END_CALL;
     e->has_frame_pointer |= block->end == END_CALL && state.regs[MIPS_REG_FP].kind == VALUE_FRAME;
     if (block->end == END_TAIL_CALL) {
         check_tail_call(e, block, &state);
@@ -174,11 +180,15 @@ static void add_labels_in(Explorer *e, const Site *site, Jump *jump, const U32Ve
     }
 }
 
-// For a jump to a label plus an offset, which can land anywhere.
-static void add_every_instruction(Explorer *e, const Site *site, Jump *jump) {
-    Range extent = guest_extent(e->plan.guest, site->step.pc);
+static bool has_delay_slot(const Guest *guest, uint32_t pc) {
+    return mips_flags(guest_step(guest, pc).op) & MIPS_HAS_DELAY_SLOT;
+}
+
+static void add_unlabelled_places(Explorer *e, const Site *site, Jump *jump) {
+    const Guest *guest = e->plan.guest;
+    Range extent = guest_extent(guest, site->step.pc);
     for (uint32_t pc = extent.start + 4; pc < extent.end; pc += 4) {
-        if (!(mips_flags(guest_step(e->plan.guest, pc - 4).op) & MIPS_HAS_DELAY_SLOT)) {
+        if (e->landing == LANDS_ANYWHERE ? !has_delay_slot(guest, pc - 4) : has_delay_slot(guest, pc - 8)) {
             VEC_PUSH(e->plan.arena, &jump->targets, pc);
         }
     }
@@ -206,8 +216,11 @@ static bool is_tail_call_for_sure(const Explorer *e, const Site *site) {
 
 static void add_possible_labels(Explorer *e, const Site *site, Jump *jump) {
     const Guest *guest = e->plan.guest;
-    if (site->target.kind == VALUE_INDEXED && is_label(e, site, site->target.number & ~3U)) {
-        add_every_instruction(e, site, jump);
+    if (!e->landing && site->target.kind == VALUE_INDEXED && is_label(e, site, site->target.number & ~3U)) {
+        e->landing = LANDS_AFTER_JUMPS;
+    }
+    if (e->landing && !(is_tail_call_for_sure(e, site) && site->target.kind != VALUE_INDEXED)) {
+        add_unlabelled_places(e, site, jump);
     } else if (site->target.kind == VALUE_INDEXED && range_has(guest->got, site->target.number - 0x7ff0)) {
         add_relative_labels(e, site, jump, site->target.number);
     } else if (!is_tail_call_for_sure(e, site)) {
@@ -223,7 +236,7 @@ static void add_possible_labels(Explorer *e, const Site *site, Jump *jump) {
 
 static void resolve_jump(Explorer *e, const Site *site, Jump *jump) {
     Value target = site->target;
-    bool leaves_stack = e->tracker.switches_stack && !site->frame_is_popped;
+    bool leaves_stack = e->tracker.switches_stack && !site->frame_is_popped && !e->landing; // which blurs sp too
     if (value_is(target, VALUE_ENTRY, MIPS_REG_RA)) {
         jump->end = END_RETURN;
     } else if (target.kind == VALUE_CONSTANT && !target.guessed && guest_is_code(e->plan.guest, target.number) &&
@@ -240,7 +253,9 @@ static void resolve_jump(Explorer *e, const Site *site, Jump *jump) {
             jump->end = END_RETURN;
         } else {
             add_possible_labels(e, site, jump);
-            jump->end = leaves_stack ? END_LONG_JUMP : site->frame_is_popped ? END_TAIL_CALL : END_COMPUTED;
+            // Compilers make tail calls through t9, and their callers count on what a mere goto leaves alone.
+            bool may_call = mips_rs(site->step.word) == MIPS_REG_T9 || !jump->targets.count || e->plan.function->loose;
+            jump->end = leaves_stack ? END_LONG_JUMP : site->frame_is_popped && may_call ? END_TAIL_CALL : END_COMPUTED;
             jump->may_return = leaves_stack && !e->tracker.loads_stack_pointer;
             e->has_indirect_call = true;
         }
@@ -291,7 +306,11 @@ static bool revise(Explorer *e, const Site *site) {
 }
 
 static void run_round(Explorer *e) {
-    *e = (Explorer){.plan = e->plan, .round = e->round + 1, .doubts_tables = e->doubts_tables, .extent = e->extent};
+    *e = (Explorer){.plan = e->plan,
+                    .round = e->round + 1,
+                    .landing = e->landing,
+                    .doubts_tables = e->doubts_tables,
+                    .extent = e->extent};
     e->tracker = (Tracker){.guest = e->plan.guest, .arena = e->plan.arena};
     e->graph = blocks_build(&e->plan);
     track_values(e);
@@ -325,7 +344,7 @@ static Block keep_block(Explorer *e, uint32_t index) {
     }
     block.may_be_direct = jump && !block.callee && jump->may_be_direct;
     e->plan.function->has_landings |= block.landing != 0;
-    block.resumes = sorted_has(&e->plan.resumes, block.address);
+    block.resumes = e->makes_calls && sorted_has(&e->plan.resumes, block.address);
     pair_unaligned_accesses(guest, &block);
     for (uint32_t i = 0; i < block.step_count; i++) {
         e->plan.function->makes_syscall |= block.steps[i].op == MIPS_SYSCALL;
@@ -389,6 +408,16 @@ static bool misses_label(const Explorer *e) {
     return i < labels->count && labels->items[i] < e->extent.end;
 }
 
+static void settle(Explorer *e) {
+    e->round = 0;
+    do {
+        run_round(e);
+        if (!e->changed && !e->doubts_tables && misses_label(e)) {
+            e->changed = e->doubts_tables = true;
+        }
+    } while (e->changed);
+}
+
 void explore(Guest *guest, Function *function) {
     Arena scratch = {0};
     Explorer e = {.plan = {.guest = guest, .function = function, .arena = &scratch}};
@@ -396,12 +425,18 @@ void explore(Guest *guest, Function *function) {
     if (e.extent.start == function->address) {
         find_resumes(&e);
     }
-    do {
-        run_round(&e);
-        if (!e.changed && !e.doubts_tables && misses_label(&e)) {
-            e.changed = e.doubts_tables = true;
+    settle(&e);
+    if (e.landing) {
+        Tracker sharp = e.tracker;
+        e.landing = LANDS_ANYWHERE;
+        settle(&e);
+        VEC_EACH(pointer, &sharp.pointers) {
+            VEC_PUSH(&scratch, &e.tracker.pointers, *pointer);
         }
-    } while (e.changed);
+        VEC_EACH(target, &sharp.call_targets) {
+            VEC_PUSH(&scratch, &e.tracker.call_targets, *target);
+        }
+    }
     keep_findings(&e);
     function->stale = false;
     arena_free(&scratch);

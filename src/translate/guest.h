@@ -10,6 +10,7 @@
 #include "translate/registers.h"
 
 typedef struct Function Function;
+typedef VEC(Function *) Functions;
 
 typedef enum {
     ROLE_PLAIN,
@@ -126,7 +127,7 @@ struct Function {
     bool moves_memory;
     bool is_leaf;
     bool heeds_mode; // its arithmetic looks at the rounding mode
-    VEC(Function *) callers;
+    Functions callers;
     bool queued;
 
     VEC(Slot) slots;
@@ -160,13 +161,13 @@ typedef struct {
     VEC(Range) data;     // what may hold pointers to code, but for the global offset table
     VEC(Range) constant; // what never changes
     Range got;
-    Range relocated;           // constant but for a few of the C library's variables
-    bool has_symbols;          // or other records of where its functions start
-    bool is_handmade;          // so small that it is likely to be, and loses little by being treated so
-    U32Vec starts;             // of functions, in order
-    U32Vec data_pointers;      // the code addresses found in data, in order
-    U32Vec code_labels;        // addresses inside functions that code makes, in order
-    VEC(Function *) functions; // in the end only the reachable ones, by address
+    Range relocated;      // constant but for a few of the C library's variables
+    bool has_symbols;     // or other records of where its functions start
+    bool is_handmade;     // so small that it is likely to be, and loses little by being treated so
+    U32Vec starts;        // of functions, in order
+    U32Vec data_pointers; // the code addresses found in data, in order
+    U32Vec code_labels;   // addresses inside functions that code makes, in order
+    Functions functions;  // in the end only the reachable ones, by address
     IntMap function_at;
     bool is_exact;           // all arithmetic heeds the rounding mode and sets the exception flags
     RegSet indirect_results; // the cells that are read after any indirect call
@@ -205,8 +206,15 @@ Range guest_extent(const Guest *guest, uint32_t address);
 void explore(Guest *guest, Function *function);
 
 // discover.c
-Function *guest_function(Guest *guest, uint32_t address);
 void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count);
+
+// returns.c: the first two return whether some function must be explored again.
+bool guest_find_returning(Guest *guest);
+bool guest_inline_tail_cycles(Guest *guest);
+void guest_find_catching(Guest *guest);
+
+// functions.c
+Function *guest_function(Guest *guest, uint32_t address);
 // Calls `update` on every function, and again on the callers of those for which it returns true, until none does.
 void guest_propagate(Guest *guest, bool (*update)(Guest *, Function *));
 

@@ -6,30 +6,28 @@ enum { TRAP_OVERFLOW = 6, CACHE_LINE_STEP = 32, HWR_SYNCI_STEP = 1, HWR_LAST_COU
 // Where the operands are.
 typedef enum { FROM_RT = 1, FROM_SIGNED, FROM_UNSIGNED, SHIFT_BY_SA, SHIFT_BY_RS } Form;
 
-static const struct {
+typedef struct {
     uint8_t operation; // an IrOp, or for a comparison or trap an IrCondition
     uint8_t form;
-} plain[MIPS_OP_COUNT] =
-    {
-        [MIPS_ADDU] = {IR_ADD, FROM_RT},       [MIPS_ADDIU] = {IR_ADD, FROM_SIGNED},
-        [MIPS_ADD] = {IR_ADD, FROM_RT},        [MIPS_ADDI] = {IR_ADD, FROM_SIGNED},
-        [MIPS_SUBU] = {IR_SUB, FROM_RT},       [MIPS_SUB] = {IR_SUB, FROM_RT},
-        [MIPS_AND] = {IR_AND, FROM_RT},        [MIPS_ANDI] = {IR_AND, FROM_UNSIGNED},
-        [MIPS_OR] = {IR_OR, FROM_RT},          [MIPS_ORI] = {IR_OR, FROM_UNSIGNED},
-        [MIPS_XOR] = {IR_XOR, FROM_RT},        [MIPS_XORI] = {IR_XOR, FROM_UNSIGNED},
-        [MIPS_MUL] = {IR_MUL, FROM_RT},        [MIPS_SLL] = {IR_SHL, SHIFT_BY_SA},
-        [MIPS_SLLV] = {IR_SHL, SHIFT_BY_RS},   [MIPS_SRL] = {IR_SHR, SHIFT_BY_SA},
-        [MIPS_SRLV] = {IR_SHR, SHIFT_BY_RS},   [MIPS_SRA] = {IR_SAR, SHIFT_BY_SA},
-        [MIPS_SRAV] = {IR_SAR, SHIFT_BY_RS},   [MIPS_ROTR] = {IR_ROTR, SHIFT_BY_SA},
-        [MIPS_ROTRV] = {IR_ROTR, SHIFT_BY_RS},
-},
-  tests[MIPS_OP_COUNT] = {
-      [MIPS_SLT] = {IR_LT, FROM_RT},        [MIPS_SLTI] = {IR_LT, FROM_SIGNED},   [MIPS_SLTU] = {IR_ULT, FROM_RT},
-      [MIPS_SLTIU] = {IR_ULT, FROM_SIGNED}, [MIPS_TEQ] = {IR_EQ, FROM_RT},        [MIPS_TEQI] = {IR_EQ, FROM_SIGNED},
-      [MIPS_TNE] = {IR_NE, FROM_RT},        [MIPS_TNEI] = {IR_NE, FROM_SIGNED},   [MIPS_TLT] = {IR_LT, FROM_RT},
-      [MIPS_TLTI] = {IR_LT, FROM_SIGNED},   [MIPS_TGE] = {IR_GE, FROM_RT},        [MIPS_TGEI] = {IR_GE, FROM_SIGNED},
-      [MIPS_TLTU] = {IR_ULT, FROM_RT},      [MIPS_TLTIU] = {IR_ULT, FROM_SIGNED}, [MIPS_TGEU] = {IR_UGE, FROM_RT},
-      [MIPS_TGEIU] = {IR_UGE, FROM_SIGNED},
+} Meaning;
+
+static const Meaning plain[MIPS_OP_COUNT] = {
+    [MIPS_ADDU] = {IR_ADD, FROM_RT},     [MIPS_ADDIU] = {IR_ADD, FROM_SIGNED},  [MIPS_ADD] = {IR_ADD, FROM_RT},
+    [MIPS_ADDI] = {IR_ADD, FROM_SIGNED}, [MIPS_SUBU] = {IR_SUB, FROM_RT},       [MIPS_SUB] = {IR_SUB, FROM_RT},
+    [MIPS_AND] = {IR_AND, FROM_RT},      [MIPS_ANDI] = {IR_AND, FROM_UNSIGNED}, [MIPS_OR] = {IR_OR, FROM_RT},
+    [MIPS_ORI] = {IR_OR, FROM_UNSIGNED}, [MIPS_XOR] = {IR_XOR, FROM_RT},        [MIPS_XORI] = {IR_XOR, FROM_UNSIGNED},
+    [MIPS_MUL] = {IR_MUL, FROM_RT},      [MIPS_SLL] = {IR_SHL, SHIFT_BY_SA},    [MIPS_SLLV] = {IR_SHL, SHIFT_BY_RS},
+    [MIPS_SRL] = {IR_SHR, SHIFT_BY_SA},  [MIPS_SRLV] = {IR_SHR, SHIFT_BY_RS},   [MIPS_SRA] = {IR_SAR, SHIFT_BY_SA},
+    [MIPS_SRAV] = {IR_SAR, SHIFT_BY_RS}, [MIPS_ROTR] = {IR_ROTR, SHIFT_BY_SA},  [MIPS_ROTRV] = {IR_ROTR, SHIFT_BY_RS},
+};
+
+static const Meaning tests[MIPS_OP_COUNT] = {
+    [MIPS_SLT] = {IR_LT, FROM_RT},        [MIPS_SLTI] = {IR_LT, FROM_SIGNED},   [MIPS_SLTU] = {IR_ULT, FROM_RT},
+    [MIPS_SLTIU] = {IR_ULT, FROM_SIGNED}, [MIPS_TEQ] = {IR_EQ, FROM_RT},        [MIPS_TEQI] = {IR_EQ, FROM_SIGNED},
+    [MIPS_TNE] = {IR_NE, FROM_RT},        [MIPS_TNEI] = {IR_NE, FROM_SIGNED},   [MIPS_TLT] = {IR_LT, FROM_RT},
+    [MIPS_TLTI] = {IR_LT, FROM_SIGNED},   [MIPS_TGE] = {IR_GE, FROM_RT},        [MIPS_TGEI] = {IR_GE, FROM_SIGNED},
+    [MIPS_TLTU] = {IR_ULT, FROM_RT},      [MIPS_TLTIU] = {IR_ULT, FROM_SIGNED}, [MIPS_TGEU] = {IR_UGE, FROM_RT},
+    [MIPS_TGEIU] = {IR_UGE, FROM_SIGNED},
 };
 
 static IrValue rs(Lifter *l, const Step *step) { return read_reg(l, mips_rs(step->word)); }

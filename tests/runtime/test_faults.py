@@ -13,7 +13,7 @@ FAULTS = [
     ("null_read", 139, "Segmentation fault: null pointer (address 0x00000004)"),
     ("wild_write", 139, "Segmentation fault: access outside guest memory (address 0x70000000)"),
     ("null_call", 139, "Segmentation fault: call through a null pointer"),
-    ("data_call", 139, "--entry"),
+    ("data_call", 139, "jump into data"),
     ("endless", 139, "Segmentation fault: stack overflow"),
     ("divide", 136, "Floating point exception: division by zero"),
     ("overflow", 136, "Floating point exception: integer overflow"),

@@ -98,3 +98,36 @@ def test_registers_live_across_a_call_that_looks_indirect(tmp_path):
 def test_coroutines(tmp_path, flags):
     executable = build_guest(GUESTS / "contexts.c", *flags)
     assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar")).status == 7
+
+
+# Leaf functions, so that main keeps values in caller-saved registers across them.
+LABELS = r"""
+#include <stdio.h>
+__attribute__((noinline)) static int by_address(int i) {
+    void *places[] = {&&two, &&three, &&five};
+    goto *places[i];
+two: return 2;
+three: return 3;
+five: return 5;
+}
+__attribute__((noinline)) static int by_offset(const char *program) {
+    static const int offsets[] = {&&twice - &&more, 0, &&end - &&more};
+    int value = 1;
+more: value++;
+    goto *(&&more + offsets[*program++ - '0']);
+twice: value *= 2;
+    goto *(&&more + offsets[*program++ - '0']);
+end: return value;
+}
+int main(int argc, char **argv) {
+    int a = by_address(argc - 1), b = by_address(argc), c = by_offset("0101102");
+    printf("%d %d %d %d\n", a, b, c, by_address(argc + 1));
+}
+"""
+
+
+@pytest.mark.parametrize("flags", [("-O2",), ("-O2", *FIXED), ("-O0",)], ids=["pic", "fixed", "O0"])
+def test_gotos_through_label_addresses_and_offsets(tmp_path, flags):
+    executable = build_guest(LABELS, *flags)
+    outcome = assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar", "--check"))
+    assert outcome.stdout == b"2 3 24 5\n"

@@ -39,7 +39,7 @@ final class Faults {
           case UNKNOWN_INSTRUCTION ->
               new Termination(Signal.ILL, "unknown instruction " + hex(detail), null);
           case TRAP -> trap(detail);
-          case NO_CODE -> new Termination(Signal.SEGV, noCode(detail), null);
+          case NO_CODE -> new Termination(Signal.SEGV, noCode(cpu.guest.program, detail), null);
           default -> new Termination(Signal.ILL, "a function that must not return did", null);
         };
     return handle(cpu, end, kind == NO_CODE ? detail : 0);
@@ -53,9 +53,13 @@ final class Faults {
     };
   }
 
-  private static String noCode(int address) {
+  private static String noCode(Program program, int address) {
     if (isNearNull(address)) {
       return "call through a null pointer (address " + hex(address) + ")";
+    }
+    if (address < program.textStart
+        || address >= program.textStart + 4L * program.functions.length) {
+      return "jump into data at " + hex(address) + "; code made at run time can't be translated";
     }
     return "jump to "
         + hex(address)
