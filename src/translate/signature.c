@@ -256,8 +256,9 @@ static RegSet wanted_params(const Guest *guest, const Function *function) {
         regs_add(&params, regs_of(MIPS_REG_SP));
     }
     RegSet known = function->loose ? REGS_NONE : guest->image.gp ? REGS_KNOWN : regs_of(MIPS_REG_T9);
-    return regs_without(params,
-                        guest->unwind.has_catch && !function->loose ? regs_or(known, regs_of(MIPS_REG_FP)) : known);
+    // The context's frame pointer will do for an unwinder, but not for a caller that gets the register back.
+    bool has_frame_cell = guest->unwind.has_catch && !function->loose && !regs_has(function->results, MIPS_REG_FP);
+    return regs_without(params, has_frame_cell ? regs_or(known, regs_of(MIPS_REG_FP)) : known);
 }
 
 // Returns whether another function must be looked at again.
