@@ -52,8 +52,16 @@ if(sources)
         COMMAND ${PROJECT_SOURCE_DIR}/tools/build-runtime.sh ${runtime_jar} ${sources}
         DEPENDS tools/build-runtime.sh ${sources}
         VERBATIM)
-    add_custom_target(runtime ALL DEPENDS ${runtime_jar})
-    install(FILES ${runtime_jar} DESTINATION lib/ferry)
+    # For --emit java.
+    set(sources_jar ${PROJECT_BINARY_DIR}/lib/ferry/ferry-runtime-sources.jar)
+    add_custom_command(
+        OUTPUT ${sources_jar}
+        COMMAND ${CMAKE_COMMAND} -E tar cf ${sources_jar} --format=zip --mtime=2000-01-01 -- ${sources}
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/java/runtime/src/main/java
+        DEPENDS ${sources}
+        VERBATIM)
+    add_custom_target(runtime ALL DEPENDS ${runtime_jar} ${sources_jar})
+    install(FILES ${runtime_jar} ${sources_jar} DESTINATION lib/ferry)
 endif()
 
 # tests/FOLDER/NAME_test.c is a cmocka program; NAME_tool.c is a program that the Python tests drive.

@@ -82,11 +82,11 @@ static void push_widened(Method *m, IrValue value, bool is_unsigned) {
     }
 }
 
-static bool is_zero(const Method *m, IrValue value) {
-    return ir_inst(m->fn, value)->op == IR_CONST && ir_inst(m->fn, value)->number == 0;
+static bool is_zero(const IrFunction *fn, IrValue value) {
+    return ir_inst(fn, value)->op == IR_CONST && ir_inst(fn, value)->number == 0;
 }
 
-static IrCondition signed_form(IrCondition condition) {
+IrCondition signed_form(IrCondition condition) {
     return condition >= IR_ULT ? condition - (IR_ULT - IR_LT) : condition;
 }
 
@@ -105,17 +105,28 @@ static void push_ordering(Method *m, const IrInst *test) {
     code_op(m->code, type == IR_I64 ? JOP_LCMP : (type == IR_F32 ? JOP_FCMPL : JOP_DCMPL) + nan_is_greater);
 }
 
+IntOrdering int_ordering(const IrFunction *fn, const IrInst *test) {
+    if (test->variant >= IR_ULT) {
+        return ORDER_ZERO_EXTENDED;
+    }
+    if (!is_zero(fn, test->args[1])) {
+        return ORDER_BY_DIFFERENCE;
+    }
+    return test->variant == IR_LT || test->variant == IR_GE ? ORDER_BY_SIGN : ORDER_LESS_ONE;
+}
+
 // Leaves an int that stands to zero as the returned condition says, when the test holds.
 static IrCondition push_int_ordering(Method *m, const IrInst *test) {
     IrCondition condition = test->variant;
-    bool is_unsigned = condition >= IR_ULT;
-    if (is_zero(m, test->args[1]) && (condition == IR_LT || condition == IR_GE)) {
+    IntOrdering ordering = int_ordering(m->fn, test);
+    bool is_unsigned = ordering == ORDER_ZERO_EXTENDED;
+    if (ordering == ORDER_BY_SIGN) {
         push_value(m, test->args[0]);
         shift_by(m, JOP_ISHR, 31);
         return condition == IR_LT ? IR_NE : IR_EQ;
     }
     push_widened(m, test->args[0], is_unsigned);
-    if (is_zero(m, test->args[1]) && !is_unsigned) {
+    if (ordering == ORDER_LESS_ONE) {
         OPS(m, JOP_LCONST_1, JOP_LSUB, JOP_LCONST_0, JOP_LCMP);
         return condition == IR_GT ? IR_GE : IR_LT;
     }
@@ -137,7 +148,7 @@ void jump_if(Method *m, const IrInst *test, bool sense, CodeLabel target) {
         condition = push_int_ordering(m, test);
     } else {
         push_value(m, test->args[0]);
-        if (!is_zero(m, test->args[1])) {
+        if (!is_zero(m->fn, test->args[1])) {
             push_value(m, test->args[1]);
             first = JOP_IF_ICMPEQ;
         }
@@ -159,7 +170,7 @@ static void push_comparison(Method *m, const IrInst *test) {
         code_op(m->code, JOP_L2I);
     } else if (is_int) {
         push_value(m, test->args[0]);
-        if (!is_zero(m, test->args[1])) {
+        if (!is_zero(m->fn, test->args[1])) {
             push_value(m, test->args[1]);
             code_op(m->code, JOP_IXOR);
         }

@@ -13,16 +13,16 @@ enum { INLINED_HELPERS = 110, HELPER_SIZE = 40 /* with all that it inlines */ };
 
 static bool is_access(const IrInst *inst) { return inst->op == IR_LOAD || inst->op == IR_STORE; }
 
-static bool is_needed_from(const Method *m, IrBlockId id, uint32_t index) {
-    const IrBlock *block = ir_block(m->fn, id);
+bool memory_is_needed(const MemoryPlan *memory, IrBlockId id, uint32_t index) {
+    const IrBlock *block = ir_block(memory->fn, id);
     for (uint32_t i = index; i < block->insts.count; i++) {
-        const IrInst *inst = ir_inst(m->fn, block->insts.items[i]);
+        const IrInst *inst = ir_inst(memory->fn, block->insts.items[i]);
         if (is_access(inst) || (ir_effects(inst) & IR_MOVES_MEMORY)) {
             return is_access(inst);
         }
     }
     VEC_EACH(succ, &block->succs) {
-        if (m->needs_memory[*succ]) {
+        if (memory->is_needed[*succ]) {
             return true;
         }
     }
@@ -38,12 +38,33 @@ static uint32_t count_wide_accesses(const IrFunction *fn, IrBlockId id) {
 }
 
 // C2 stops inlining after 8,000 bytes in all, or when its graph has grown by about a hundred accesses.
-static bool helpers_fit(const Method *m) {
+static bool helpers_fit(const Plan *plan) {
     uint32_t count = 0;
-    VEC_EACH(id, &m->plan.order) {
-        count += count_wide_accesses(m->fn, *id);
+    VEC_EACH(id, &plan->order) {
+        count += count_wide_accesses(plan->fn, *id);
     }
-    return count <= INLINED_HELPERS && estimate_total_size(m->fn) + count * HELPER_SIZE < HUGE_METHOD;
+    return count <= INLINED_HELPERS && estimate_total_size(plan->fn) + count * HELPER_SIZE < HUGE_METHOD;
+}
+
+MemoryPlan memory_plan(const Plan *plan) {
+    const IrFunction *fn = plan->fn;
+    MemoryPlan memory = {.fn = fn, .is_needed = ARENA_ARRAY(plan->arena, bool, fn->blocks.count)};
+    VEC_EACH(id, &plan->order) {
+        VEC_EACH(value, &ir_block(fn, *id)->insts) {
+            memory.is_used |= is_access(ir_inst(fn, *value));
+        }
+    }
+    for (bool changed = memory.is_used; changed;) {
+        changed = false;
+        for (uint32_t i = plan->order.count; i-- > 0;) {
+            IrBlockId id = plan->order.items[i];
+            if (!memory.is_needed[id] && memory_is_needed(&memory, id, 0)) {
+                changed = memory.is_needed[id] = true;
+            }
+        }
+    }
+    memory.uses_helpers = memory.is_used && helpers_fit(plan);
+    return memory;
 }
 
 static void fetch_memory(Method *m) {
@@ -53,33 +74,15 @@ static void fetch_memory(Method *m) {
 }
 
 void memory_prepare(Method *m) {
-    const U32Vec *order = &m->plan.order;
-    m->needs_memory = ARENA_ARRAY(m->plan.arena, bool, m->fn->blocks.count);
-
-    bool any = false;
-    VEC_EACH(id, order) {
-        VEC_EACH(value, &ir_block(m->fn, *id)->insts) {
-            any |= is_access(ir_inst(m->fn, *value));
-        }
-    }
-    for (bool changed = any; changed;) {
-        changed = false;
-        for (uint32_t i = order->count; i-- > 0;) {
-            IrBlockId id = order->items[i];
-            if (!m->needs_memory[id] && is_needed_from(m, id, 0)) {
-                changed = m->needs_memory[id] = true;
-            }
-        }
-    }
-    if (any) {
-        m->uses_helpers = helpers_fit(m);
+    m->memory = memory_plan(&m->plan);
+    if (m->memory.is_used) {
         m->memory_slot = code_declare_local(m->code, "[B");
         fetch_memory(m);
     }
 }
 
 void memory_refresh(Method *m, IrBlockId id, uint32_t index) {
-    if (m->memory_slot && is_needed_from(m, id, index)) {
+    if (memory_is_needed(&m->memory, id, index)) {
         fetch_memory(m);
     }
 }
@@ -114,29 +117,29 @@ static void access_byte(Method *m, const IrInst *access) {
     }
 }
 
-typedef struct {
-    const char *view;
-    const char *getter;
-    const char *setter;
-    const char *get_descriptor;
-    const char *set_descriptor;
-} WideAccess;
-
-static void access_wide(Method *m, const IrInst *access, uint32_t size) {
+const WideAccess *memory_wide_access(uint32_t size) {
     static const WideAccess kinds[] = {
         {"SHORTS", "getShort", "setShort", "([BI)S", "([BIS)V"},
         {"INTS", "getInt", "setInt", "([BI)I", "([BII)V"},
         {"LONGS", "getLong", "setLong", "([BI)J", "([BIJ)V"},
     };
-    const WideAccess *kind = &kinds[size / 4];
-    const char *owner = m->target->big_endian ? "ferry/runtime/BigEndian" : "ferry/runtime/LittleEndian";
+    return &kinds[size / 4];
+}
+
+const char *memory_views_class(const BytecodeTarget *target) {
+    return target->big_endian ? "ferry/runtime/BigEndian" : "ferry/runtime/LittleEndian";
+}
+
+static void access_wide(Method *m, const IrInst *access, uint32_t size) {
+    const WideAccess *kind = memory_wide_access(size);
+    const char *owner = memory_views_class(m->target);
     bool loads = access->op == IR_LOAD;
     const char *descriptor = loads ? kind->get_descriptor : kind->set_descriptor;
-    if (!m->uses_helpers) {
+    if (!m->memory.uses_helpers) {
         code_field(m->code, JOP_GETSTATIC, owner, kind->view, "Ljava/lang/invoke/VarHandle;");
     }
     push_operands(m, access);
-    if (!m->uses_helpers) {
+    if (!m->memory.uses_helpers) {
         code_invoke(m->code, JOP_INVOKEVIRTUAL, "java/lang/invoke/VarHandle", loads ? "get" : "set", descriptor);
     } else {
         code_invoke(m->code, JOP_INVOKESTATIC, owner, loads ? kind->getter : kind->setter, descriptor);

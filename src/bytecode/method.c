@@ -24,17 +24,11 @@ static void store_local(Method *m, IrValue value) {
     code_store(m->code, jvm_type(ir_type(m->fn, value)), m->slots[m->plan.local_of[value]]);
 }
 
-static bool needs_move(const Method *m, IrValue phi, uint32_t edge) {
-    IrValue source = ir_inst(m->fn, phi)->args[edge];
-    return m->plan.local_of[phi] != NO_LOCAL && ir_inst(m->fn, source)->op != IR_UNDEF &&
-           m->plan.local_of[source] != m->plan.local_of[phi];
-}
-
 static bool edge_has_moves(const Method *m, IrBlockId to) {
     const IrBlock *block = ir_block(m->fn, to);
     uint32_t edge = block->phis.count ? ir_edge_index(&block->preds, m->block) : 0;
     VEC_EACH(phi, &block->phis) {
-        if (needs_move(m, *phi, edge)) {
+        if (plan_needs_move(&m->plan, *phi, edge)) {
             return true;
         }
     }
@@ -46,12 +40,12 @@ static void take_edge(Method *m, IrBlockId to, IrBlockId next) {
     const IrBlock *block = ir_block(m->fn, to);
     uint32_t edge = block->phis.count ? ir_edge_index(&block->preds, m->block) : 0;
     VEC_EACH(phi, &block->phis) {
-        if (needs_move(m, *phi, edge)) {
+        if (plan_needs_move(&m->plan, *phi, edge)) {
             push_value(m, ir_inst(m->fn, *phi)->args[edge]);
         }
     }
     for (uint32_t i = block->phis.count; i-- > 0;) {
-        if (needs_move(m, block->phis.items[i], edge)) {
+        if (plan_needs_move(&m->plan, block->phis.items[i], edge)) {
             store_local(m, block->phis.items[i]);
         }
     }

@@ -12,6 +12,25 @@ typedef struct {
     IntMap line_of; // by position
 } LineTable;
 
+// How a method reaches memory.
+typedef struct {
+    const IrFunction *fn;
+    bool is_used;
+    bool uses_helpers;
+    bool *is_needed; // by block: on entry
+} MemoryPlan;
+
+typedef struct {
+    const char *view;
+    const char *getter;
+    const char *setter;
+    const char *get_descriptor;
+    const char *set_descriptor;
+} WideAccess;
+
+// The ways to order two ints without an int comparison.
+typedef enum { ORDER_BY_SIGN, ORDER_LESS_ONE, ORDER_BY_DIFFERENCE, ORDER_ZERO_EXTENDED } IntOrdering;
+
 typedef struct {
     const BytecodeTarget *target;
     const IrFunction *fn;
@@ -24,9 +43,8 @@ typedef struct {
     IrBlockId block;
 
     // For memory.c.
-    uint32_t memory_slot; // 0 if the method makes no access
-    bool *needs_memory;   // by block: on entry
-    bool uses_helpers;
+    MemoryPlan memory;
+    uint32_t memory_slot;
 } Method;
 
 // A virtual method has an unused `this` before the context. Returns its size, or 0 if it is huge and left out.
@@ -40,6 +58,8 @@ static inline JvmType jvm_type(IrType type) { return (JvmType)(type - IR_I32); }
 // expression.c
 const char *method_descriptor(Arena *arena, const IrSymbol *symbol);
 const char *type_descriptor(IrType type);
+IrCondition signed_form(IrCondition condition);
+IntOrdering int_ordering(const IrFunction *fn, const IrInst *test);
 // Puts a value on the stack, from its local or by computing it.
 void push_value(Method *m, IrValue value);
 // Runs an instruction, leaving its value on the stack.
@@ -48,6 +68,11 @@ void push_inst(Method *m, const IrInst *inst);
 void jump_if(Method *m, const IrInst *test, bool sense, CodeLabel target);
 
 // memory.c
+MemoryPlan memory_plan(const Plan *plan);
+// Whether the array may be used, before it next moves, from the instruction at `index` of a block on.
+bool memory_is_needed(const MemoryPlan *memory, IrBlockId id, uint32_t index);
+const WideAccess *memory_wide_access(uint32_t size);
+const char *memory_views_class(const BytecodeTarget *target);
 // Declares the local that holds memory, if there is any need for one.
 void memory_prepare(Method *m);
 // After memory may have moved, before the instruction at `index` of a block.

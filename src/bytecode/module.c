@@ -6,7 +6,8 @@
 #include <string.h>
 
 // The rest of a pool is room for the functions that were promised a place in the class.
-enum { POOL_ROOM_FOR_PARTS = 24000 };
+// So it is with the 65,535 lines that javac can number.
+enum { POOL_ROOM_FOR_PARTS = 24000, LINES_FOR_PARTS = 30000 };
 
 static const IrPass before_splitting[] = {
     {"simplify", ir_simplify, false},    {"webs", ir_remove_phi_webs, true},  {"dead", ir_remove_dead, false},
@@ -29,23 +30,37 @@ const char *module_new_code_class(Module *module) {
     return arena_printf(module->arena, "%s$C%u", module->target->main_class, module->code_classes++);
 }
 
-void class_open(OpenClass *open, const char *name, const char *super_name, uint32_t access) {
+void class_open(const Module *module, OpenClass *open, const char *name, const char *super_name, uint32_t access) {
     open->writer = class_writer_new(&open->arena, access | ACC_FINAL | ACC_SUPER, name, super_name);
     open->lines = (LineTable){.arena = &open->arena};
+    open->source = (SourceFile){.arena = &open->arena,
+                                .target = module->target,
+                                .name = open->writer->name,
+                                .super_name = super_name,
+                                .is_public = access & ACC_PUBLIC,
+                                .text = {.arena = &open->arena}};
 }
 
 void class_close(Module *module, OpenClass *open) {
     if (open->writer) {
-        module->sink.take(module->sink.context, open->writer->name, class_writer_finish(open->writer),
-                          &open->lines.positions);
+        bool is_source = module->target->emits_source;
+        Bytes file = is_source ? source_file_finish(&open->source) : class_writer_finish(open->writer);
+        module->sink.take(module->sink.context, open->writer->name, file,
+                          is_source ? &open->source.positions : &open->lines.positions);
         arena_free(&open->arena);
         open->writer = NULL;
     }
 }
 
+// Source is assembled too, so that methods and classes are divided as in a JAR, and javac's constant pools have room.
+static bool write_method(const Module *module, OpenClass *open, const IrFunction *fn, bool is_virtual) {
+    return method_write(module->target, open->writer, &open->lines, fn, is_virtual) &&
+           (!module->target->emits_source || source_method_write(&open->source, fn, is_virtual));
+}
+
 void module_write_method(Module *module, OpenClass *open, IrFunction *fn, bool is_virtual) {
     ir_run_passes(fn, after_splitting, COUNT_OF(after_splitting), &module->target->passes);
-    if (!method_write(module->target, open->writer, &open->lines, fn, is_virtual)) {
+    if (!write_method(module, open, fn, is_virtual)) {
         error_set(module->error, "the function %s is too big for a JVM method", fn->symbol.name);
     }
 }
@@ -59,7 +74,8 @@ typedef struct {
 } Parts;
 
 static bool has_room(const OpenClass *open) {
-    return open->writer && pool_count(&open->writer->pool) < POOL_ROOM_FOR_PARTS;
+    return open->writer && pool_count(&open->writer->pool) < POOL_ROOM_FOR_PARTS &&
+           open->source.positions.count < LINES_FOR_PARTS;
 }
 
 static void name_part(void *context, IrSymbol *part) {
@@ -70,7 +86,7 @@ static void name_part(void *context, IrSymbol *part) {
     }
     if (!parts->stays_home && !has_room(parts->home)) {
         class_close(module, parts->home);
-        class_open(parts->home, module_new_code_class(module), "java/lang/Object", 0);
+        class_open(module, parts->home, module_new_code_class(module), "java/lang/Object", 0);
     }
     part->owner = arena_printf(parts->whole->arena, "%s", parts->home->writer->name);
     part->name = arena_printf(parts->whole->arena, "%s$p%u", parts->whole->symbol.name, parts->count++);
@@ -87,7 +103,7 @@ static bool try_to_write(Module *module, OpenClass *open, IrFunction *fn) {
     Arena arena = {0};
     IrFunction *copy = ir_function_copy(&arena, fn);
     ir_run_passes(copy, after_splitting, COUNT_OF(after_splitting), &module->target->passes);
-    bool fits = method_write(module->target, open->writer, &open->lines, copy, false);
+    bool fits = write_method(module, open, copy, false);
     arena_free(&arena);
     return fits;
 }
@@ -132,7 +148,7 @@ void module_add_function(Module *module, IrFunction *fn) {
     const IrPassOptions *options = &module->target->passes;
     if (!module->code.writer || strcmp(module->code.writer->name, fn->symbol.owner) != 0) {
         class_close(module, &module->code);
-        class_open(&module->code, fn->symbol.owner, "java/lang/Object", 0);
+        class_open(module, &module->code, fn->symbol.owner, "java/lang/Object", 0);
     }
     ir_run_passes(fn, before_splitting, COUNT_OF(before_splitting), options);
     Parts parts = {.module = module, .whole = fn};

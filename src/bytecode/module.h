@@ -1,5 +1,5 @@
-// A whole program as class files: a main class, classes of code and data, and a small class for each function whose
-// address is taken, which an indirect call reaches by a virtual call.
+// A whole program as class files or Java source: a main class, classes of code and data, and a small class for each
+// function whose address is taken, which an indirect call reaches by a virtual call.
 #pragma once
 
 #include "base/bytes.h"
@@ -10,6 +10,7 @@ typedef struct Module Module;
 
 typedef struct {
     // `name` is an internal one. `positions` gives what the class's line numbers stand for, from line 1 on.
+    // In source, a line may stand for nothing, which is 0.
     void (*take)(void *context, const char *name, Bytes file, const U32Vec *positions);
     void *context;
 } ClassSink;

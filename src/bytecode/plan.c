@@ -54,3 +54,9 @@ Plan plan_method(const IrFunction *fn, Arena *arena) {
     plan_locals(&plan);
     return plan;
 }
+
+bool plan_needs_move(const Plan *plan, IrValue phi, uint32_t edge) {
+    IrValue source = ir_inst(plan->fn, phi)->args[edge];
+    return plan->local_of[phi] != NO_LOCAL && ir_inst(plan->fn, source)->op != IR_UNDEF &&
+           plan->local_of[source] != plan->local_of[phi];
+}

@@ -23,3 +23,5 @@ typedef struct {
 Plan plan_method(const IrFunction *fn, Arena *arena);
 // Fills in the locals. Values that a phi joins share one wherever they can.
 void plan_locals(Plan *plan);
+// Whether the edge from this predecessor must put a value in the phi's local.
+bool plan_needs_move(const Plan *plan, IrValue phi, uint32_t edge);

@@ -2,8 +2,6 @@
 // Data is held in string constants, which load faster than a resource and are shared by all guests.
 #include "bytecode/module_state.h"
 
-#define PROGRAM_CLASS "ferry/runtime/Program"
-#define MEMORY_CLASS "ferry/runtime/Memory"
 #define LOAD_DESCRIPTOR "(L" MEMORY_CLASS ";)V"
 #define LINK_DESCRIPTOR "(I)Ljava/lang/Object;"
 
@@ -12,10 +10,9 @@ enum {
     GAP = 64,
     PIECES_PER_CLASS = 400,
     BYTES_PER_CLASS = 4 << 20,
-    TARGETS_PER_CLASS = 400,
 };
 
-static const char *inner_name(const Module *module, Arena *arena, char kind, uint32_t number) {
+const char *inner_name(const Module *module, Arena *arena, char kind, uint32_t number) {
     return arena_printf(arena, "%s$%c%x", module->target->main_class, kind, number);
 }
 
@@ -45,8 +42,12 @@ static void construct(Code *code, const char *name) {
 }
 
 void module_add_target(Module *module, uint32_t address, IrFunction *adapter) {
+    if (module->target->emits_source) {
+        source_add_target(module, address, adapter);
+        return;
+    }
     OpenClass open = {0};
-    class_open(&open, inner_name(module, &open.arena, 'T', address), FUNCTION_CLASS, 0);
+    class_open(module, &open, inner_name(module, &open.arena, 'T', address), FUNCTION_CLASS, 0);
     write_constructor(module, &open, FUNCTION_CLASS, NULL, 0);
     module_write_method(module, &open, adapter, true);
     class_close(module, &open);
@@ -77,24 +78,31 @@ void module_add_data(Module *module, uint32_t address, Bytes bytes) {
     }
 }
 
+uint32_t data_class_end(const Module *module, uint32_t first) {
+    uint32_t end = first;
+    for (size_t size = 0; end < module->data.count && end - first < PIECES_PER_CLASS && size < BYTES_PER_CLASS; end++) {
+        size += module->data.items[end].bytes.size;
+    }
+    return end;
+}
+
 // Returns the index of the first piece that it leaves to another class.
 static uint32_t write_data_class(Module *module, const char *name, uint32_t first) {
     OpenClass open = {0};
-    class_open(&open, name, "java/lang/Object", 0);
+    class_open(module, &open, name, "java/lang/Object", 0);
     Code *code = code_new(&open.arena, open.writer, ACC_STATIC, "load", LOAD_DESCRIPTOR);
-    uint32_t i = first;
-    for (size_t size = 0; i < module->data.count && i - first < PIECES_PER_CLASS && size < BYTES_PER_CLASS; i++) {
+    uint32_t end = data_class_end(module, first);
+    for (uint32_t i = first; i < end; i++) {
         DataPiece piece = module->data.items[i];
         code_load(code, JTYPE_REFERENCE, 0);
         code_int(code, (int32_t)piece.address);
         code_ldc(code, pool_latin1_string(&open.writer->pool, piece.bytes));
         code_invoke(code, JOP_INVOKEVIRTUAL, MEMORY_CLASS, "putLatin1", "(ILjava/lang/String;)V");
-        size += piece.bytes.size;
     }
     code_op(code, JOP_RETURN);
     finish(module, code);
     class_close(module, &open);
-    return i;
+    return end;
 }
 
 static void write_load(Module *module, OpenClass *main) {
@@ -112,7 +120,7 @@ static void write_load(Module *module, OpenClass *main) {
 // It returns an Object, so that verifying it loads none of the targets.
 static void write_link_class(Module *module, const char *name, const uint32_t *addresses, uint32_t count) {
     OpenClass open = {0};
-    class_open(&open, name, "java/lang/Object", 0);
+    class_open(module, &open, name, "java/lang/Object", 0);
     Code *code = code_new(&open.arena, open.writer, ACC_STATIC, "link", LINK_DESCRIPTOR);
     CodeLabel *labels = ARENA_ARRAY(&open.arena, CodeLabel, count + 1);
     for (uint32_t i = 0; i <= count; i++) {
@@ -157,7 +165,7 @@ static void write_main(Module *module, OpenClass *main) {
     Code *code = code_new(&main->arena, main->writer, ACC_PUBLIC | ACC_STATIC, "main", "([Ljava/lang/String;)V");
     construct(code, module->target->main_class);
     code_load(code, JTYPE_REFERENCE, 0);
-    code_invoke(code, JOP_INVOKESTATIC, "ferry/runtime/Command", "run", "(L" PROGRAM_CLASS ";[Ljava/lang/String;)V");
+    code_invoke(code, JOP_INVOKESTATIC, COMMAND_CLASS, "run", "(L" PROGRAM_CLASS ";[Ljava/lang/String;)V");
     code_op(code, JOP_RETURN);
     finish(module, code);
 }
@@ -166,7 +174,7 @@ void module_finish(Module *module, const ProgramLayout *layout) {
     class_close(module, &module->code);
     class_close(module, &module->overflow);
     OpenClass main = {0};
-    class_open(&main, module->target->main_class, PROGRAM_CLASS, ACC_PUBLIC);
+    class_open(module, &main, module->target->main_class, PROGRAM_CLASS, ACC_PUBLIC);
     const uint32_t args[] = {layout->base,
                              layout->end,
                              layout->entry,
@@ -175,9 +183,13 @@ void module_finish(Module *module, const ProgramLayout *layout) {
                              layout->program_headers,
                              layout->program_header_count,
                              layout->flags};
-    write_constructor(module, &main, PROGRAM_CLASS, args, COUNT_OF(args));
-    write_main(module, &main);
-    write_load(module, &main);
-    write_link(module, &main);
+    if (module->target->emits_source) {
+        source_write_main(module, &main.source, args, COUNT_OF(args));
+    } else {
+        write_constructor(module, &main, PROGRAM_CLASS, args, COUNT_OF(args));
+        write_main(module, &main);
+        write_load(module, &main);
+        write_link(module, &main);
+    }
     class_close(module, &main);
 }

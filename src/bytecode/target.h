@@ -19,5 +19,6 @@ typedef struct {
     uint32_t memory_base;   // the lowest address
     bool big_endian;
     uint32_t method_limit; // the size in bytes that splitting aims at
+    bool emits_source;     // Java source in place of class files
     IrPassOptions passes;
 } BytecodeTarget;

@@ -1,4 +1,4 @@
-// `ferry cc`: the cross compiler, followed by the translator when the output is a JAR.
+// `ferry cc`: the cross compiler, followed by the translator when the output is a JAR or Java source.
 #include "cli/commands.h"
 #include "cli/translation.h"
 #include "toolchain/process.h"
@@ -71,7 +71,8 @@ static int build_jar(void *context, const char *folder) {
     Build *build = context;
     TranslateOptions *options = &build->translation.options;
     options->output = build->job.output;
-    options->input = build->job.output = executable_path(build->arena, folder, options->output);
+    options->input = build->job.output =
+        executable_path(build->arena, folder, options->emits_source ? "program" JAR_EXTENSION : options->output);
     Arguments command = {0};
     Error error = {0};
     int status = toolchain_command(build->arena, &build->job, folder, &command, &error)
@@ -103,7 +104,12 @@ static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
     if (!parse(&build, arguments, error)) {
         return EXIT_USAGE;
     }
-    if (!is_jar(build.job.output)) {
+    bool emits_source = build.translation.options.emits_source;
+    if (emits_source && (!build.job.output || build.job.stops_early)) {
+        error_set(error, "--emit java needs a whole program and a folder, as in `ferry cc main.c --emit java -o app`");
+        return EXIT_USAGE;
+    }
+    if (!emits_source && !is_jar(build.job.output)) {
         return process_with_scratch_folder(arena, become_compiler, &build, error);
     }
     if (build.job.stops_early) {
@@ -117,13 +123,14 @@ static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
 const Command cc_command = {
     .name = "cc",
     .summary = "Compile, link and translate source files to a JAR",
-    .help = "Usage: ferry cc [GCC FLAGS] [OPTIONS] SOURCES -o app.jar\n\n"
+    .help = "Usage: ferry cc [GCC FLAGS] [OPTIONS] SOURCES -o app.jar\n"
+            "       ferry cc [GCC FLAGS] [OPTIONS] SOURCES --emit java -o FOLDER\n\n"
             "Compiles for MIPS Linux, links statically, and translates the program to a JAR that `java -jar` runs.\n"
             "With any other output it is a plain cross compiler, so CC=\"ferry cc\" works in a build.\n\n"
             "Options:\n"
             "  --toolchain gcc|zig   Build with Debian's cross GCC and glibc, or with `zig cc` and musl\n"
             "  -EB                   Build a big-endian program\n\n"
-            "Options, for a JAR:\n" TRANSLATION_HELP,
+            "Options, for a JAR or Java sources:\n" TRANSLATION_HELP,
     .run = run_cc,
     .forwards_version = true,
 };

@@ -39,9 +39,10 @@ static int run_translate(Arena *arena, const char *const *arguments, Error *erro
 const Command translate_command = {
     .name = "translate",
     .summary = "Translate a MIPS executable to a JAR",
-    .help = "Usage: ferry translate [OPTIONS] PROGRAM -o app.jar\n\n"
+    .help = "Usage: ferry translate [OPTIONS] PROGRAM -o app.jar\n"
+            "       ferry translate [OPTIONS] PROGRAM --emit java -o FOLDER\n\n"
             "Translates a static MIPS Linux executable to a JAR that `java -jar` runs.\n\n"
             "Options:\n"
-            "  -o FILE               Write the JAR here\n" TRANSLATION_HELP,
+            "  -o FILE               Write the JAR or the folder here\n" TRANSLATION_HELP,
     .run = run_translate,
 };

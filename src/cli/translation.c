@@ -62,6 +62,11 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
     size_t used = 0;
     if ((used = option_match(arguments, "--class", &options->class_name, error))) {
         check_class_name(options->class_name, error);
+    } else if ((used = option_match(arguments, "--emit", &value, error))) {
+        options->emits_source = strcmp(value, "java") == 0;
+        if (!options->emits_source && strcmp(value, "class") != 0) {
+            error_set(error, "--emit takes class or java, not '%s'", value);
+        }
     } else if ((used = option_match(arguments, "--entry", &value, error))) {
         uint32_t address = 0;
         if (!parse_number(value, 16, &address) || address % 4 != 0) {
@@ -84,12 +89,13 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
 }
 
 // It lies in ../lib/ferry from the executable, so an install can be moved.
-static bool find_runtime(Arena *arena, const char **jar, Error *error) {
+static bool find_runtime(Arena *arena, bool as_source, const char **jar, Error *error) {
     char executable[PATH_MAX];
     if (!realpath("/proc/self/exe", executable)) {
         return FAIL(error, "cannot find where Ferry is installed: /proc/self/exe: %s", strerror(errno));
     }
-    *jar = arena_printf(arena, "%s/lib/ferry/ferry-runtime.jar", dirname(dirname(executable)));
+    *jar = arena_printf(arena, "%s/lib/ferry/ferry-runtime%s.jar", dirname(dirname(executable)),
+                        as_source ? "-sources" : "");
     return access(*jar, R_OK) == 0 || FAIL(error, "cannot read %s: %s; install Ferry again", *jar, strerror(errno));
 }
 
@@ -101,7 +107,7 @@ static bool is_same_file(const char *first, const char *second) {
 
 bool translation_run(Arena *arena, const Translation *translation, Error *error) {
     TranslateOptions options = translation->options;
-    if (!find_runtime(arena, &options.runtime_jar, error)) {
+    if (!find_runtime(arena, options.emits_source, &options.runtime_jar, error)) {
         return false;
     }
     error->file = options.input;

@@ -7,6 +7,7 @@
 
 #define TRANSLATION_HELP                                                                                               \
     "  --class NAME          Name the main class, as in com.example.App\n"                                             \
+    "  --emit class|java     Write a JAR (the default), or a folder of Java sources\n"                                 \
     "  --entry ADDRESS       Treat this hexadecimal address as a target of indirect jumps; may be repeated\n"          \
     "\n"                                                                                                               \
     "For work on Ferry itself:\n"                                                                                      \

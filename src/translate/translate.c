@@ -1,11 +1,11 @@
-// Runs the stages of a translation, and puts what they make into a JAR.
+// Runs the stages of a translation, and puts what they make into the output.
 #include "translate/translate.h"
 
 #include "bytecode/module.h"
 #include "classfile/verify.h"
-#include "jar/writer.h"
 #include "translate/lift.h"
 #include "translate/names.h"
+#include "translate/output.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ typedef struct {
     ByteWriter line_tables;
     BytecodeTarget target;
     Module *module;
-    JarWriter *jar;
+    Output output;
 } Translator;
 
 static void write_text(ByteWriter *writer, const char *text) { write_bytes(writer, text, strlen(text)); }
@@ -35,6 +35,10 @@ static void write_text(ByteWriter *writer, const char *text) { write_bytes(write
 static void add_line_table(Translator *t, Arena *arena, const char *class_name, const U32Vec *positions) {
     write_text(&t->line_tables, arena_printf(arena, "%s\n", strrchr(class_name, '$') + 1));
     VEC_EACH(position, positions) {
+        if (!*position) {
+            write_text(&t->line_tables, "\n");
+            continue;
+        }
         const ElfLine *row = &t->lines.rows.items[*position - 1];
         const char *file = t->lines.files.items[row->file];
         write_text(&t->line_tables, arena_printf(arena, "%u %.*s\n", row->line, (int)strcspn(file, "\r\n"), file));
@@ -44,13 +48,14 @@ static void add_line_table(Translator *t, Arena *arena, const char *class_name, 
 static void take_class(void *context, const char *name, Bytes file, const U32Vec *positions) {
     Translator *t = context;
     Arena arena = {0};
-    if (t->options->check) {
+    bool is_source = t->options->emits_source;
+    if (t->options->check && !is_source) {
         class_verify_bytes(file, t->error);
     }
     if (positions->count) {
         add_line_table(t, &arena, name, positions);
     }
-    jar_writer_add(t->jar, arena_printf(&arena, "%s.class", name), file, JAR_DEFLATED);
+    output_add(&t->output, arena_printf(&arena, "%s.%s", name, is_source ? "java" : "class"), file);
     arena_free(&arena);
 }
 
@@ -163,8 +168,8 @@ static void write_classes(Translator *t, const ProgramLayout *layout) {
     add_data(t);
     module_finish(t->module, layout);
     if (t->line_tables.size) {
-        jar_writer_add(t->jar, arena_printf(guest->arena, "%s.lines", t->target.main_class),
-                       writer_bytes(&t->line_tables), JAR_DEFLATED);
+        output_add(&t->output, arena_printf(guest->arena, "%s.lines", t->target.main_class),
+                   writer_bytes(&t->line_tables));
     }
 }
 
@@ -173,10 +178,7 @@ static bool translate_image(Translator *t) {
     Guest *guest = &t->guest;
     guest_find_layout(guest);
     ProgramLayout layout = layout_of(guest);
-    t->jar = check_layout(t, &layout)
-                 ? jar_writer_new(options->output, options->class_name ? options->class_name : "Main", t->error)
-                 : NULL;
-    if (!t->jar) {
+    if (!check_layout(t, &layout) || !output_open(&t->output, guest->arena, options, t->error)) {
         return false;
     }
     guest_discover(guest, options->entries, options->entry_count);
@@ -189,11 +191,11 @@ static bool translate_image(Translator *t) {
         .memory_base = layout.base,
         .big_endian = guest->image.big_endian,
         .method_limit = options->method_limit ? options->method_limit : DEFAULT_METHOD_LIMIT,
+        .emits_source = options->emits_source,
         .passes = {options->no_optimize, options->check, options->dump},
     };
-    jar_writer_add_classes(t->jar, options->runtime_jar);
     write_classes(t, &layout);
-    return jar_writer_finish(t->jar);
+    return output_finish(&t->output);
 }
 
 bool translate(const TranslateOptions *options, Error *error) {

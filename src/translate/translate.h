@@ -1,4 +1,4 @@
-// Translates a static MIPS executable into a JAR.
+// Translates a static MIPS executable into a JAR, or a folder of Java sources.
 #pragma once
 
 #include "base/error.h"
@@ -9,7 +9,8 @@ typedef struct {
     const char *input;
     const char *output;
     const char *class_name; // dotted, or null for the default
-    const char *runtime_jar;
+    bool emits_source;
+    const char *runtime_jar; // its classes or its sources, to match
     const uint32_t *entries; // addresses that may be jumped to, though nothing in the program says so
     uint32_t entry_count;
     uint32_t method_limit; // 0 for the default

@@ -90,6 +90,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="run only every Nth case")
     parser.add_argument("--jdk", type=int, action="append", help="default: 17, and for the programs 25 too")
     parser.add_argument("--translate", default="", metavar="OPTIONS", help="such as --translate='--no-optimize'")
+    parser.add_argument("--emit", choices=["class", "java"], default="class", help="java: go through sources and javac")
     parser.add_argument("--prepare", action="store_true", help="only fetch, build and ask the oracles")
     arguments = parser.parse_args()
     for name in arguments.names:
@@ -100,7 +101,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    settings = Settings(tuple(shlex.split(arguments.translate)), tuple(arguments.jdk or Settings.jdks))
+    settings = Settings(
+        (f"--emit={arguments.emit}", *shlex.split(arguments.translate)), tuple(arguments.jdk or Settings.jdks)
+    )
     verdicts = []
     for suite, find in SUITES.items():
         prefixes = tuple(name for name in arguments.names or SUITES if name.partition("/")[0] == suite)

@@ -1,6 +1,9 @@
 """Building a MIPS program, and running it under qemu and as a JAR."""
 
 import difflib
+import shutil
+import tempfile
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,7 +28,30 @@ def build_guest(source: Path | str, *flags: str, suffix: str = ".c") -> Path:
     return cached(f"guests/{digest(fingerprint(MIPS_GCC), name, text, *headers, *flags)}", build) / "guest"
 
 
+def javac(folder: Path, *arguments: str | Path) -> None:
+    """Fails on any warning."""
+    check(
+        ["javac", *(f"-J{flag}" for flag in QUICK_START), "-Xlint:all", "-Werror", *arguments], cwd=folder, timeout=900
+    )
+
+
+def jar_of_sources(folder: Path, jar: Path) -> Path:
+    """Compiles what `--emit java` wrote for the class Main. To save time, it takes the runtime ready compiled."""
+    shutil.copyfile(Path(FERRY).parents[1] / "lib/ferry/ferry-runtime.jar", jar)
+    javac(folder, "-cp", jar.absolute(), *(path.name for path in folder.glob("*.java")))
+    with zipfile.ZipFile(jar, "a") as archive:
+        archive.writestr("META-INF/MANIFEST.MF", "Main-Class: Main\n")
+        for path in [*folder.glob("*.class"), *folder.glob("*.lines")]:
+            archive.write(path, path.name)
+    return jar
+
+
 def translate(executable: Path, jar: Path, *options: str) -> Path:
+    """With `--emit=java`, the JAR holds what javac makes of the sources."""
+    if "--emit=java" in options:
+        with tempfile.TemporaryDirectory(prefix="ferry-") as folder:
+            check([FERRY, "translate", executable, "-o", folder, *options], timeout=300)
+            return jar_of_sources(Path(folder), jar)
     check([FERRY, "translate", executable, "-o", jar, *options], timeout=300)
     return jar
 
