@@ -53,6 +53,8 @@ static void check_class_name(const char *name, Error *error) {
         error_set(error, "--class takes a Java class name, such as com.example.App");
     } else if (strncmp(name, "java.", strlen("java.")) == 0) {
         error_set(error, "--class can't name a class under java., which the JVM keeps for itself");
+    } else if (strncmp(name, "ferry.runtime.", strlen("ferry.runtime.")) == 0) {
+        error_set(error, "--class can't name a class under ferry.runtime., which is in every JAR");
     }
 }
 

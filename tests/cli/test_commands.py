@@ -38,6 +38,7 @@ def test_the_manual_has_every_option():
         ("translate a -o c.jar --class a..b", 2, "Java class name"),
         ("translate a -o c.jar --class=a/b", 2, "Java class name"),
         ("translate a -o c.jar --class java.lang.App", 2, "under java."),
+        ("translate a -o c.jar --class ferry.runtime.Cpu", 2, "under ferry.runtime."),
         ("translate a -o c.jar --entry main", 2, "hexadecimal address"),
         ("translate a -o c.jar --entry 0x400002", 2, "hexadecimal address"),
         ("translate a -o c.jar --entry 100000000", 2, "hexadecimal address"),
