@@ -105,12 +105,11 @@ static bool update_clobbers(Guest *guest, Function *function) {
             regs_add(&clobbers, regs_of(MIPS_REG_SP));
         }
     }
-    bool catches = function->catches || function->has_landings;
-    moves |= catches;
+    moves |= function->catches || function->has_landings;
     bool changed = moves != function->moves_memory;
     function->moves_memory = moves;
     clobbers = guest->image.gp ? regs_without(clobbers, regs_of(MIPS_REG_GP)) : clobbers;
-    return regs_add(&function->clobbers, catches ? regs_or(clobbers, regs_caller_saved()) : clobbers) || changed;
+    return regs_add(&function->clobbers, clobbers) || changed;
 }
 
 // Compiled code gives results only in the registers that the convention names. Elsewhere a register counts as a
