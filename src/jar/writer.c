@@ -3,6 +3,7 @@
 #include "base/vec.h"
 #include "jar/reader.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zip.h>
@@ -116,8 +117,19 @@ void jar_writer_add_classes(JarWriter *writer, const char *jar_path) {
     }
 }
 
+// libzip writes a temporary file beside the JAR, which a signal would leave behind.
+static bool close_undisturbed(zip_t *zip) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    bool closed = zip_close(zip) == 0;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return closed;
+}
+
 bool jar_writer_finish(JarWriter *writer) {
-    bool written = !writer->error->failed && zip_close(writer->zip) == 0;
+    bool written = !writer->error->failed && close_undisturbed(writer->zip);
     if (written) {
         writer->zip = NULL;
     } else {

@@ -189,8 +189,25 @@ static void guard_recursion(const Guest *guest) {
     arena_free(&arena);
 }
 
+static bool update_calling_indirectly(Guest *guest, Function *function) {
+    (void)guest;
+    bool before = function->calls_indirectly;
+    VEC_EACH(block, &function->blocks) {
+        function->calls_indirectly |= block_calls(block) && (!block->callee || block->callee->calls_indirectly);
+    }
+    return before != function->calls_indirectly;
+}
+
+static void guard_indirect_recursion(Guest *guest) {
+    guest_propagate(guest, update_calling_indirectly);
+    VEC_EACH(function, &guest->functions) {
+        (*function)->needs_stack |= (*function)->address_taken && (*function)->calls_indirectly;
+    }
+}
+
 void guest_plan_frames(Guest *guest) {
     guard_recursion(guest);
+    guard_indirect_recursion(guest);
     VEC_EACH(function, &guest->functions) {
         choose_slots(guest, *function);
     }

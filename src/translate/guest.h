@@ -121,9 +121,10 @@ struct Function {
     bool address_taken;
     bool ends_context; // it is where makecontext makes a function return to
     bool may_return;
-    bool catches; // some block resumes
-    bool loose;   // may follow no calling convention
-    bool unwinds; // an exception can pass through it
+    bool catches;          // some block resumes
+    bool loose;            // may follow no calling convention
+    bool unwinds;          // an exception can pass through it
+    bool calls_indirectly; // or a callee does
     bool moves_memory;
     bool is_leaf;
     bool heeds_mode; // its arithmetic looks at the rounding mode

@@ -15,6 +15,7 @@ FAULTS = [
     ("null_call", 139, "Segmentation fault: call through a null pointer"),
     ("data_call", 139, "jump into data"),
     ("endless", 139, "Segmentation fault: stack overflow"),
+    ("roundabout", 139, "Segmentation fault: stack overflow"),
     ("divide", 136, "Floating point exception: division by zero"),
     ("overflow", 136, "Floating point exception: integer overflow"),
     ("unknown", 132, "Illegal instruction: unknown instruction 0x7000003e"),

@@ -56,6 +56,13 @@ CASE(user_signal) { return raise(SIGUSR1) + n; }
 
 CASE(endless) { return sink == 0 ? sink = endless(n + 1) : 0; }
 
+static int (*volatile again)(int);
+
+CASE(roundabout) {
+    again = roundabout;
+    return sink == 0 ? sink = again(n + 1) : 0;
+}
+
 // Each frame takes 32 bytes, so this fills 7.9 of the stack's 8 MiB.
 CASE(deep) { return n < 259000 ? sink = deep(n + 1) : 0; }
 
@@ -91,7 +98,7 @@ int main(int argc, char **argv) {
         int (*run)(int);
     } cases[] = {ROW(null_read), ROW(wild_write), ROW(null_call), ROW(data_call),     ROW(divide),
                  ROW(overflow),  ROW(unknown),    ROW(trap),      ROW(failed_assert), ROW(user_signal),
-                 ROW(endless),   ROW(deep),       ROW(handled),   ROW(exhaust)};
+                 ROW(endless),   ROW(deep),       ROW(handled),   ROW(exhaust),       ROW(roundabout)};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0)
             sink = cases[i].run(argc - 1);
