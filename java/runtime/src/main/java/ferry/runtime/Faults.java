@@ -42,7 +42,8 @@ final class Faults {
           case NO_CODE -> new Termination(Signal.SEGV, noCode(cpu.guest.program, detail), null);
           default -> new Termination(Signal.ILL, "a function that must not return did", null);
         };
-    return handle(cpu, end, kind == NO_CODE ? detail : 0);
+    int code = kind == TRAP && detail == TRAP_OVERFLOW ? Signals.FPE_INTOVF : Signals.SI_FAULT;
+    return handle(cpu, end, code, kind == NO_CODE ? detail : 0);
   }
 
   private static Termination trap(int code) {
@@ -72,7 +73,7 @@ final class Faults {
     Integer address = faultAddress(cpu.guest.memory, thrown);
     Termination end = explain(thrown, address);
     try {
-      return handle(cpu, end, address == null ? 0 : address);
+      return handle(cpu, end, Signals.SI_FAULT, address == null ? 0 : address);
     } catch (Termination byHandler) {
       return byHandler.signal == end.signal ? end : byHandler;
     } catch (RuntimeException | VirtualMachineError e) {
@@ -111,9 +112,9 @@ final class Faults {
     return what + " (address " + hex(address) + ")";
   }
 
-  private static Termination handle(Cpu cpu, Termination end, int address) {
+  private static Termination handle(Cpu cpu, Termination end, int code, int address) {
     if (cpu.guest.signals != null) {
-      cpu.guest.signals.handleFault(end.signal, address);
+      cpu.guest.signals.handleFault(end.signal, code, address);
     }
     return end;
   }

@@ -23,10 +23,14 @@ final class Signals {
   private static final int MAX_PENDING = 4096;
 
   /** The si_code of SEGV_MAPERR, ILL_ILLOPC, FPE_INTDIV and TRAP_BRKPT alike. */
-  private static final int SI_FAULT = 1;
+  static final int SI_FAULT = 1;
+
+  static final int FPE_INTOVF = 2;
 
   private static final int ARGUMENT_AREA = 32;
   private static final int UCONTEXT_SIZE = 768;
+  private static final int UCONTEXT_PC = 32;
+  private static final int UCONTEXT_A0 = 72;
   private static final int FAULT_STACK_SIZE = 256 << 10;
 
   /** What sigaction sets. */
@@ -152,7 +156,7 @@ final class Signals {
   }
 
   /** Runs a fault's handler, if it has one. The guest's sp is unknown, so it gets its own stack. */
-  void handleFault(int signal, int address) {
+  void handleFault(int signal, int code, int address) {
     int handler = actions[signal].handler();
     if (handler == SIG_DFL || handler == SIG_IGN || blocked.get(signal)) {
       return;
@@ -161,7 +165,7 @@ final class Signals {
       faultStack = cpu.guest.space.map(FAULT_STACK_SIZE);
     }
     if (faultStack != 0) {
-      Info info = new Info(signal, SI_FAULT, address, 0);
+      Info info = new Info(signal, code, address, 0);
       runHandler(info, faultStack + FAULT_STACK_SIZE, faultStack + FAULT_STACK_SIZE / 4);
     }
   }
@@ -190,12 +194,26 @@ final class Signals {
     try {
       cpu.function(action.handler())
           .call(cpu, siginfo - ARGUMENT_AREA, info.signal(), siginfo, context, 0);
+      // A longjmp out of the handler skips this, and keeps the handler's mask, as on Linux.
+      cpu.v1 = v1;
+      setBlocked(maskAfter);
+      followContext(context, siginfo - ARGUMENT_AREA);
     } finally {
       cpu.stackLimit = outerLimit;
     }
-    // A longjmp out of the handler skips this, and keeps the handler's mask, as on Linux.
-    cpu.v1 = v1;
-    setBlocked(maskAfter);
+  }
+
+  /** A handler may point its context at a function, as Free Pascal's does to raise an exception. */
+  private void followContext(int context, int sp) {
+    Memory memory = cpu.guest.memory;
+    Function next = cpu.guest.program.function((int) memory.getLong(context + UCONTEXT_PC));
+    if (next != null) {
+      int[] a = new int[4];
+      for (int i = 0; i < a.length; i++) {
+        a[i] = (int) memory.getLong(context + UCONTEXT_A0 + Long.BYTES * i);
+      }
+      next.call(cpu, sp, a[0], a[1], a[2], a[3]);
+    }
   }
 
   private void enter(int signal, Action action) {
