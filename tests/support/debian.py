@@ -1,6 +1,7 @@
-"""Debian source packages, fetched from the machine's own mirrors without changing its apt set-up."""
+"""Debian source packages and MIPS programs, fetched from the machine's own mirrors without changing its apt set-up."""
 
 import shutil
+import sys
 from pathlib import Path
 
 from tests.support.cache import cached, digest
@@ -24,12 +25,12 @@ def _debian_mirrors() -> list[str]:
     return sorted(set(targets.splitlines()))
 
 
-def _fetch_index(state: Path) -> None:
+def _fetch_index(state: Path, kind: str = "deb-src", *options: str) -> None:
     for folder in ("parts", "lists/partial", "cache/archives/partial"):
         (state / folder).mkdir(parents=True)
     keyring = "[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
-    (state / "sources.list").write_text("".join(f"deb-src {keyring} {mirror} main\n" for mirror in _debian_mirrors()))
-    check([*_apt_get(state), "update", "--error-on=any"])
+    (state / "sources.list").write_text("".join(f"{kind} {keyring} {mirror} main\n" for mirror in _debian_mirrors()))
+    check([*_apt_get(state), *options, "update", "--error-on=any"])
 
 
 def source_package(name: str) -> Path:
@@ -43,6 +44,23 @@ def source_package(name: str) -> Path:
             download.unlink()
 
     return cached(f"sources/{name}", fetch) / "tree"
+
+
+def mipsel_package(name: str) -> Path:
+    """The files of Debian's own build of a package for little-endian MIPS."""
+    options = ("-oAPT::Architecture=mipsel", "-oAPT::Architectures=mipsel")
+
+    def fetch(folder: Path) -> None:
+        state = cached("apt-mipsel", lambda state: _fetch_index(state, "deb", *options))
+        check([*_apt_get(state), *options, "download", name], cwd=folder)
+        check(["dpkg-deb", "--extract", *folder.glob("*.deb"), "tree"], cwd=folder)
+
+    return cached(f"mipsel/{name}", fetch) / "tree"
+
+
+def busybox() -> Path:
+    """Debian's static, stripped BusyBox for little-endian MIPS. Its first argument names the applet."""
+    return mipsel_package("busybox-static") / "bin" / "busybox"
 
 
 def gcc_testsuite(*folders: str) -> Path:
@@ -59,3 +77,7 @@ def gcc_testsuite(*folders: str) -> Path:
         package.unlink()
 
     return cached(f"sources/gcc-testsuite-{digest(*folders)}", fetch)
+
+
+if __name__ == "__main__":
+    print(source_package(sys.argv[1]))
