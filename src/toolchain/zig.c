@@ -5,7 +5,7 @@
 // These come before the user's flags.
 static const char *const default_flags[] = {
     "-fno-pic",
-    // Unlike other compilers, zig adds these two unasked.
+    // Unlike other compilers, zig adds checks and debugging information unasked.
     "-fno-sanitize=undefined",
     "-g0",
 };
@@ -22,8 +22,9 @@ bool zig_command(Arena *arena, const Job *job, Arguments *command, Error *error)
     if (!zig_is_installed(arena)) {
         return FAIL(error, "zig is not on PATH; install it with `micromamba install -c conda-forge zig`");
     }
-    const char *start[] = {"zig", job_has(job, LANGUAGE_CXX) ? "c++" : "cc", "-target",
-                           job->big_endian ? "mips-linux-musleabihf" : "mipsel-linux-musleabihf"};
+    const char *start[] = {
+        "zig", job_has(job, LANGUAGE_CXX) ? "c++" : "cc", "-target",
+        arena_printf(arena, "mips%s-linux-musleabi%s", job->big_endian ? "" : "el", job->soft_float ? "" : "hf")};
     arguments_append(arena, command, start, COUNT_OF(start));
     arguments_append(arena, command, default_flags, COUNT_OF(default_flags));
     arguments_append(arena, command, job->arguments.items, job->arguments.count);

@@ -85,11 +85,18 @@ static void end_with_call(Builder *b, Block *block, uint32_t target) {
 }
 
 // A call to the next instruction only reads the program counter.
+// So does a call that skips some words, and at once loads one of them, as musl's start-up code does.
+static bool reads_counter(const Guest *guest, Step call) {
+    Step first = guest_step(guest, step_target(&call));
+    return first.pc == call.pc + 8 ||
+           (first.op == MIPS_LW && mips_rs(first.word) == MIPS_REG_RA && call.op != MIPS_JAL);
+}
+
 static void end_at_target(Builder *b, Block *block, Step step) {
     MipsFlags flags = mips_flags(step.op);
     uint32_t target = step_target(&step);
     bool is_callable = guest_is_code(b->plan->guest, target) || step.op == MIPS_JAL;
-    if ((flags & MIPS_IS_LINK) && target != step.pc + 8 && is_callable) {
+    if ((flags & MIPS_IS_LINK) && !reads_counter(b->plan->guest, step) && is_callable) {
         end_with_call(b, block, target);
     } else {
         add_successor(b, block, target);

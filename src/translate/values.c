@@ -194,13 +194,20 @@ static void notice_frame_use(Tracker *tracker, const State *state, const Step *s
         tracker->loads_stack_pointer |= !regs_has(reads, MIPS_REG_SP) || step->op == MIPS_LW;
         tracker->switches_stack |= tracker->loads_stack_pointer || step->op == MIPS_ADDU;
     }
-    tracker->t9_used |= regs_has(reads, MIPS_REG_T9) && !(mips_flags(step->op) & MIPS_IS_JUMP) &&
-                        !regs_has(writes, MIPS_REG_GP) && state->regs[MIPS_REG_T9].kind == VALUE_CONSTANT &&
-                        sorted_has(&tracker->guest->starts, state->regs[MIPS_REG_T9].number);
+    // Clang also uses at like any other register.
+    REGS_EACH(reg, regs_and(reads, regs_or(regs_of(MIPS_REG_T9), regs_of(MIPS_REG_AT)))) {
+        tracker->t9_used |= !(mips_flags(step->op) & MIPS_IS_JUMP) && !regs_has(writes, MIPS_REG_GP) &&
+                            state->regs[reg].kind == VALUE_CONSTANT &&
+                            sorted_has(&tracker->guest->starts, state->regs[reg].number);
+    }
 }
 
 // The upper half of an address, from lui or the global offset table, is no pointer until the lower half is added.
 static bool is_pointer(const Guest *guest, const State *state, const Step *step, uint32_t value) {
+    // Clang starts a function by putting its distance from gp in v0. In a program linked low, that looks like code.
+    if (step->op == MIPS_ADDIU && mips_rt(step->word) == MIPS_REG_V0 && step->pc - 4 + value == guest->image.gp) {
+        return false;
+    }
     if (step->op == MIPS_ADDIU || step->op == MIPS_ORI || step->op == MIPS_ADDI) {
         // Compilers make numbers with ori, and addresses with addiu.
         bool is_address = step->op == MIPS_ADDIU && state->regs[mips_rs(step->word)].number % 0x10000 == 0;

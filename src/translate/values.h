@@ -45,7 +45,7 @@ typedef struct {
     U32Vec pointers;     // code addresses made
     U32Vec call_targets; // those made in t9 or at, which mostly serve a direct call or a long branch and no more
     U32Vec data;         // data addresses made
-    bool t9_used;        // for more than a direct call
+    bool t9_used;        // or at, for more than a direct call
     bool frame_escapes;
     bool switches_stack;
     bool loads_stack_pointer; // rather than adding to it
