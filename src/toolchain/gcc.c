@@ -80,6 +80,10 @@ bool gcc_command(Arena *arena, const Job *job, const char *folder, Arguments *co
     if (!check_installed(arena, job, error)) {
         return false;
     }
+    // The linker would only warn, and doubles would then be passed in the wrong registers.
+    if (job->soft_float && !job->stops_early && !job->no_libraries) {
+        return FAIL(error, "Debian's C library is not built for -msoft-float; drop the flag, or use --toolchain zig");
+    }
     VEC_PUSH(arena, command, tool(arena, job, "gcc"));
     arguments_append(arena, command, default_flags, COUNT_OF(default_flags));
     if (job_has(job, LANGUAGE_OBJC) || job_has(job, LANGUAGE_OBJCXX)) {

@@ -66,6 +66,8 @@ void job_add(Arena *arena, Job *job, const char *argument, const char *value) {
     } else if (word_is_listed(argument, "-EB -EL")) {
         job->big_endian = argument[2] == 'B';
         return;
+    } else if (word_is_listed(argument, "-msoft-float -mhard-float")) {
+        job->soft_float = argument[2] == 's';
     }
     job->shared |= word_is_listed(argument, "-shared --shared");
     job->no_libraries |= word_is_listed(argument, "-nostdlib -nodefaultlibs");

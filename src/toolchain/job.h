@@ -31,6 +31,7 @@ typedef struct {
     uint32_t languages;          // a LANGUAGE_BIT for each one among the inputs
     Toolchain toolchain;
     bool big_endian;
+    bool soft_float;
     bool shared;
     bool no_libraries;
 } Job;

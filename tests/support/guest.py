@@ -2,10 +2,10 @@
 
 import difflib
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tests.support.cache import cached, digest
 from tests.support.java import QUICK_START
@@ -49,7 +49,7 @@ def jar_of_sources(folder: Path, jar: Path) -> Path:
 def translate(executable: Path, jar: Path, *options: str) -> Path:
     """With `--emit=java`, the JAR holds what javac makes of the sources."""
     if "--emit=java" in options:
-        with tempfile.TemporaryDirectory(prefix="ferry-") as folder:
+        with TemporaryDirectory(prefix="ferry-") as folder:
             check([FERRY, "translate", executable, "-o", folder, *options], timeout=300)
             return jar_of_sources(Path(folder), jar)
     check([FERRY, "translate", executable, "-o", jar, *options], timeout=300)
@@ -57,7 +57,8 @@ def translate(executable: Path, jar: Path, *options: str) -> Path:
 
 
 def qemu_command(executable: Path) -> Command:
-    return ["qemu-mipsel", executable]
+    big_endian = executable.read_bytes()[5] == 2
+    return ["qemu-mips" if big_endian else "qemu-mipsel", executable]
 
 
 def jar_command(jar: Path, java: Path | str = "java", flags: Sequence[str] = QUICK_START) -> Command:
@@ -75,9 +76,10 @@ def difference(expected: Outcome, actual: Outcome) -> str | None:
 
 
 def assert_same_as_qemu(executable: Path, jar: Path, *arguments: str, stdin: bytes = b"") -> Outcome:
-    """Runs both, and returns what the JAR did."""
-    expected = run([*qemu_command(executable), *arguments], stdin=stdin)
-    actual = run([*jar_command(jar), *arguments], stdin=stdin)
+    """Runs both, each in an empty folder, and returns what the JAR did."""
+    with TemporaryDirectory() as first, TemporaryDirectory() as second:
+        expected = run([*qemu_command(executable), *arguments], cwd=Path(first), stdin=stdin)
+        actual = run([*jar_command(jar), *arguments], cwd=Path(second), stdin=stdin)
     problem = difference(expected, actual)
     assert problem is None, problem
     return actual
