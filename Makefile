@@ -3,7 +3,7 @@ PYTHON := build/venv/bin/python
 export FERRY := $(CURDIR)/build/bin/ferry
 
 .NOTPARALLEL:
-.PHONY: all demo test unit lint format check-all bench install clean build-packages test-packages tools
+.PHONY: all demo test unit lint format check-all bench install clean build-packages test-packages tools pascal
 
 all: build/build.ninja
 	@cmake --build build
@@ -43,7 +43,13 @@ build/build.ninja:
 build-packages test-packages:
 	@tools/install-packages.sh $(@:-packages=)
 
-tools: test-packages build/venv/stamp build/java-tools/stamp
+tools: test-packages build/venv/stamp build/java-tools/stamp pascal
+
+pascal: test-packages build/pascal.stamp
+
+build/pascal.stamp: tools/build-pascal.sh
+	tree=$$(python3 -m tests.support.debian fpc) && $< "$$tree" build/lib/ferry/pascal
+	@touch $@
 
 build/venv/stamp: tools/requirements.txt
 	python3 -m venv build/venv

@@ -73,11 +73,8 @@ static int build_jar(void *context, const char *folder) {
     options->output = build->job.output;
     options->input = build->job.output =
         executable_path(build->arena, folder, options->emits_source ? "program" JAR_EXTENSION : options->output);
-    Arguments command = {0};
     Error error = {0};
-    int status = toolchain_command(build->arena, &build->job, folder, &command, &error)
-                     ? process_run(command.items, &error)
-                     : EXIT_FAILURE;
+    int status = toolchain_run(build->arena, &build->job, folder, false, &error);
     if (status == EXIT_SUCCESS && !translation_run(build->arena, &build->translation, &error)) {
         status = EXIT_FAILURE;
     }
@@ -88,15 +85,14 @@ static int build_jar(void *context, const char *folder) {
     return status;
 }
 
-static int become_compiler(void *context, const char *folder) {
+static int compile(void *context, const char *folder) {
     Build *build = context;
-    Arguments command = {0};
     Error error = {0};
-    if (toolchain_command(build->arena, &build->job, folder, &command, &error)) {
-        process_replace(command.items, &error);
+    int status = toolchain_run(build->arena, &build->job, folder, true, &error);
+    if (error.failed) {
+        error_print(&error, stderr);
     }
-    error_print(&error, stderr);
-    return EXIT_FAILURE;
+    return status;
 }
 
 static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
@@ -110,7 +106,7 @@ static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
         return EXIT_USAGE;
     }
     if (!emits_source && !is_jar(build.job.output)) {
-        return process_with_scratch_folder(arena, become_compiler, &build, error);
+        return process_with_scratch_folder(arena, compile, &build, error);
     }
     if (build.job.stops_early) {
         error_set(error, "%s links no program, so it can't make a JAR; drop it, or give -o another name",

@@ -1,11 +1,10 @@
 #include "cli/translation.h"
 
 #include "cli/progress.h"
+#include "toolchain/process.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -90,15 +89,10 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
     return used;
 }
 
-// It lies in ../lib/ferry from the executable, so an install can be moved.
 static bool find_runtime(Arena *arena, bool as_source, const char **jar, Error *error) {
-    char executable[PATH_MAX];
-    if (!realpath("/proc/self/exe", executable)) {
-        return FAIL(error, "cannot find where Ferry is installed: /proc/self/exe: %s", strerror(errno));
-    }
-    *jar = arena_printf(arena, "%s/lib/ferry/ferry-runtime%s.jar", dirname(dirname(executable)),
-                        as_source ? "-sources" : "");
-    return access(*jar, R_OK) == 0 || FAIL(error, "cannot read %s: %s; install Ferry again", *jar, strerror(errno));
+    *jar = process_installed_file(arena, as_source ? "ferry-runtime-sources.jar" : "ferry-runtime.jar", error);
+    return *jar &&
+           (access(*jar, R_OK) == 0 || FAIL(error, "cannot read %s: %s; install Ferry again", *jar, strerror(errno)));
 }
 
 static bool is_same_file(const char *first, const char *second) {

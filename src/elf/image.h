@@ -64,6 +64,7 @@ typedef struct {
     ElfFpAbi fp_abi;
     bool fr1; // needs 32 FP registers of 64 bits, rather than doubles in even-odd pairs
     bool nan2008;
+    bool from_free_pascal;
     VEC(ElfSegment) segments; // not empty, not overlapping, by address
     VEC(ElfSection) sections; // the allocated ones, in file order; may be none
     VEC(ElfSymbol) symbols;   // by address; none when stripped

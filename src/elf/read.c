@@ -245,6 +245,7 @@ static bool read_section(Reader *reader, Elf_Scn *section, size_t names_index) {
                  (ElfSection){name, (uint32_t)elf_ndxscn(section), header->sh_addr, header->sh_size, flags,
                               header->sh_flags & SHF_TLS, bytes});
     }
+    reader->image->from_free_pascal |= strcmp(name, ".fpcdata") == 0;
     if (strcmp(name, ".pdr") == 0) {
         read_procedures(reader, bytes);
     }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -23,6 +24,15 @@ bool process_is_on_path(Arena *arena, const char *program) {
             return false;
         }
     }
+}
+
+const char *process_installed_file(Arena *arena, const char *name, Error *error) {
+    char executable[PATH_MAX];
+    if (!realpath("/proc/self/exe", executable)) {
+        error_set(error, "cannot find where Ferry is installed: /proc/self/exe: %s", strerror(errno));
+        return NULL;
+    }
+    return arena_printf(arena, "%s/lib/ferry/%s", dirname(dirname(executable)), name);
 }
 
 static int shell_status(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }

@@ -5,6 +5,8 @@
 #include "base/error.h"
 
 bool process_is_on_path(Arena *arena, const char *program);
+// The path of a file in ../lib/ferry from this executable, so that an install can be moved. Null on failure.
+const char *process_installed_file(Arena *arena, const char *name, Error *error);
 // Runs a command, which has a null at its end, and waits for it. Sets `error` only if it couldn't start.
 int process_run(const char *const *command, Error *error);
 // The start of what a command prints. Empty if it can't run.

@@ -1,15 +1,19 @@
 #include "toolchain/toolchain.h"
 
 #include "toolchain/gcc.h"
+#include "toolchain/pascal.h"
+#include "toolchain/process.h"
 #include "toolchain/spim.h"
 #include "toolchain/zig.h"
+
+#include <stdlib.h>
 
 static bool uses_zig(Arena *arena, const Job *job) {
     return job->toolchain == TOOLCHAIN_ANY ? !gcc_is_installed(arena, job, LANGUAGE_C) && zig_is_installed(arena)
                                            : job->toolchain == TOOLCHAIN_ZIG;
 }
 
-bool toolchain_command(Arena *arena, const Job *job, const char *folder, Arguments *command, Error *error) {
+static bool make_command(Arena *arena, const Job *job, const char *folder, Arguments *command, Error *error) {
     if (job->shared && !job->stops_early) {
         return FAIL(error, "programs are linked statically, so -shared is not available; build a static library");
     }
@@ -27,4 +31,19 @@ bool toolchain_command(Arena *arena, const Job *job, const char *folder, Argumen
     }
     VEC_PUSH(arena, command, NULL);
     return true;
+}
+
+int toolchain_run(Arena *arena, const Job *job, const char *folder, bool is_last, Error *error) {
+    if (job_has(job, LANGUAGE_PASCAL)) {
+        return pascal_build(arena, job, folder, error);
+    }
+    Arguments command = {0};
+    if (!make_command(arena, job, folder, &command, error)) {
+        return EXIT_FAILURE;
+    }
+    if (is_last) {
+        process_replace(command.items, error);
+        return EXIT_FAILURE;
+    }
+    return process_run(command.items, error);
 }

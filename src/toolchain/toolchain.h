@@ -1,7 +1,8 @@
-// Picks the compiler for a job.
+// Picks and runs the compiler for a job.
 #pragma once
 
 #include "toolchain/job.h"
 
-// Makes the command line, with a null at its end. The command may need files that this puts in `folder`.
-bool toolchain_command(Arena *arena, const Job *job, const char *folder, Arguments *command, Error *error);
+// Returns the compiler's status, and sets `error` if it couldn't start. `folder` is for files made on the way.
+// If nothing is left to do afterwards, `is_last` lets this process become the compiler.
+int toolchain_run(Arena *arena, const Job *job, const char *folder, bool is_last, Error *error);

@@ -133,6 +133,22 @@ static void guess_starts(Guest *guest, Range code) {
     }
 }
 
+// Free Pascal leaves no records and keeps its jump tables among the variables, but returns only at a function's end.
+static void find_pascal_starts(Guest *guest, Range code) {
+    bool has_ended = true;
+    for (uint32_t pc = (code.start + 3) & ~3U; pc < code.end; pc += 4) {
+        Step step = guest_step(guest, pc);
+        if (has_ended && step.word) {
+            VEC_PUSH(guest->arena, &guest->starts, pc);
+            has_ended = false;
+        }
+        if (step.op == MIPS_JR && mips_rs(step.word) == MIPS_REG_RA) {
+            has_ended = true;
+            pc += 4;
+        }
+    }
+}
+
 // A packed structure can hold a pointer at any offset, but there only the start of a function counts.
 static void find_pointers(Guest *guest, Range data) {
     const uint8_t *bytes = bytes_at(guest, data.start, data.end - data.start);
@@ -167,6 +183,9 @@ void guest_find_layout(Guest *guest) {
     }
     for (uint32_t i = 0; i < guest->code.count && !guest->has_symbols; i++) {
         guess_starts(guest, guest->code.items[i]);
+        if (guest->image.from_free_pascal) {
+            find_pascal_starts(guest, guest->code.items[i]);
+        }
     }
     find_procedure_starts(guest);
     u32vec_sort_unique(&guest->starts);

@@ -7,6 +7,7 @@
 #include "translate/names.h"
 #include "translate/output.h"
 
+#include <endian.h>
 #include <string.h>
 
 enum {
@@ -92,9 +93,28 @@ static void translate_function(Translator *t, const Function *function) {
     arena_free(&arena);
 }
 
+// At each exception, Free Pascal's run time searches code for `addiu sp, sp, N`, to find saves that we don't make.
+// It is known by that opcode among its constants, and finding N = 0 ends its walk.
+static uint32_t code_filler(const Guest *guest) {
+    enum { ADDIU_SP_SP = 0x27bd };
+    VEC_EACH(function, &guest->functions) {
+        VEC_EACH(block, &(*function)->blocks) {
+            for (const Step *step = block->steps; step && step < block->steps + block->step_count; step++) {
+                bool is_number =
+                    (step->op == MIPS_ADDIU || step->op == MIPS_ORI) && mips_rs(step->word) == MIPS_REG_ZERO;
+                if (is_number && mips_uimm(step->word) == ADDIU_SP_SP) {
+                    return (uint32_t)ADDIU_SP_SP << 16;
+                }
+            }
+        }
+    }
+    return 0;
+}
+
 // Instructions needn't be in memory. What else lies among them may be data, unless a symbol says that it is code.
 static void erase_code(const Guest *guest, uint32_t address, Bytes bytes) {
     uint8_t *data = (uint8_t *)bytes.data;
+    uint32_t filler = guest->image.big_endian ? htobe32(code_filler(guest)) : htole32(code_filler(guest));
     VEC_EACH(symbol, &guest->image.symbols) {
         uint32_t offset = symbol->address - address;
         if (symbol->kind == ELF_SYMBOL_FUNCTION && offset < bytes.size && symbol->size <= bytes.size - offset) {
@@ -106,7 +126,7 @@ static void erase_code(const Guest *guest, uint32_t address, Bytes bytes) {
             for (uint32_t i = 0; i < block->step_count && !(*function)->loose; i++) {
                 uint32_t offset = block->steps[i].pc - address;
                 if (offset < bytes.size && bytes.size - offset >= 4 && block->steps[i].op != MIPS_INVALID) {
-                    memset(data + offset, 0, 4);
+                    memcpy(data + offset, &filler, 4);
                 }
             }
         }
