@@ -64,7 +64,7 @@ if(sources)
     install(FILES ${runtime_jar} ${sources_jar} DESTINATION lib/ferry)
 endif()
 
-# There only after `make pascal`.
+# There only after `make languages`.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry/pascal DESTINATION lib/ferry USE_SOURCE_PERMISSIONS OPTIONAL)
 
 # tests/FOLDER/NAME_test.c is a cmocka program; NAME_tool.c is a program that the Python tests drive.

@@ -3,7 +3,7 @@ PYTHON := build/venv/bin/python
 export FERRY := $(CURDIR)/build/bin/ferry
 
 .NOTPARALLEL:
-.PHONY: all demo test unit lint format check-all bench install clean build-packages test-packages tools pascal
+.PHONY: all demo test unit lint format check-all bench install clean build-packages language-packages test-packages tools languages
 
 all: build/build.ninja
 	@cmake --build build
@@ -40,12 +40,12 @@ clean:
 build/build.ninja:
 	cmake --preset default
 
-build-packages test-packages:
+build-packages language-packages test-packages:
 	@tools/install-packages.sh $(@:-packages=)
 
-tools: test-packages build/venv/stamp build/java-tools/stamp pascal
+tools: test-packages build/venv/stamp build/java-tools/stamp languages
 
-pascal: test-packages build/pascal.stamp
+languages: language-packages build/pascal.stamp
 
 build/pascal.stamp: tools/build-pascal.sh
 	tree=$$(python3 -m tests.support.debian fpc) && $< "$$tree" build/lib/ferry/pascal

@@ -25,12 +25,15 @@ native -dmipsel -Sg "-Fi$work" "-Fi$tree/compiler" "-Fu$tree/compiler/mips" "-Fi
     "-o$folder/ppcmipsel" "$tree/compiler/pp.pas"
 
 rtl=$tree/rtl
-objpas=$tree/packages/rtl-objpas/src
+packages=$tree/packages
+objpas=$packages/rtl-objpas/src
 # -Ur keeps the compiler from looking for the units' sources later.
 cross() {
     quietly "$folder/ppcmipsel" -n -Tlinux -XPmipsel-linux-gnu- -O2 -Sg -Ur "-FU$folder/units" "-Fu$folder/units" \
         "-Fi$rtl/inc;$rtl/mipsel;$rtl/unix;$rtl/linux;$rtl/linux/mipsel;$rtl/objpas;$rtl/objpas/*;$objpas/inc" \
-        "-Fu$rtl/inc;$rtl/unix;$rtl/linux;$rtl/objpas;$objpas/inc;$objpas/common" "$@"
+        "-Fi$packages/rtl-console/src/inc;$packages/rtl-generics/src/inc" \
+        "-Fu$rtl/inc;$rtl/unix;$rtl/linux;$rtl/objpas;$rtl/charmaps;$objpas/inc;$objpas/common" \
+        "-Fu$packages/rtl-console/src/unix;$packages/rtl-generics/src;$packages/fcl-base/src" "$@"
 }
 
 mipsel-linux-gnu-as -32 -mips2 "-I$rtl/linux" -o "$folder/units/prt0.o" "$rtl/linux/mipsel/prt0.as"
@@ -40,7 +43,8 @@ cat >all.pp <<'END'
 unit all;
 interface
 uses fpintres, iso7185, extpas, macpas, strings, dos, getopts, sysutils, classes, math, typinfo, fgl,
-    strutils, dateutils, variants;
+    strutils, dateutils, variants, ctypes, unixcp, charset, cpall, fpwidestring, character,
+    crt, contnrs, inifiles, generics.collections;
 implementation
 end.
 END

@@ -1,10 +1,13 @@
 #!/bin/sh
 # Installs what is missing from packages.txt on Debian 12, and names the packages elsewhere.
-# Usage: install-packages.sh build|test
+# Usage: install-packages.sh build|language|test
 set -eu
 
-last='$'
-[ "$1" = test ] || last='/^\[test\]/'
+case $1 in
+build) last='/^\[language\]/' ;;
+language) last='/^\[test\]/' ;;
+*) last='$' ;;
+esac
 packages=$(sed -n "1,${last}p" "$(dirname "$0")/packages.txt" | grep '^[a-z0-9]')
 
 if ! grep -qs '^VERSION_CODENAME=bookworm$' /etc/os-release; then

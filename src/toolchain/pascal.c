@@ -57,7 +57,7 @@ static bool make_command(Arena *arena, const Job *job, const char *folder, Argum
     const char *compiler = arena_printf(arena, "%s/ppcmipsel", home);
     if (access(compiler, X_OK) != 0) {
         return FAIL(error,
-                    "the Pascal cross compiler is missing; run `make pascal` in Ferry's source before you install");
+                    "the Pascal cross compiler is missing; run `make languages` in Ferry's source before you install");
     }
     VEC_PUSH(arena, command, compiler);
     arguments_append(arena, command, default_flags, COUNT_OF(default_flags));

@@ -1,4 +1,4 @@
-// Calling the Free Pascal cross compiler that `make pascal` builds.
+// Calling the Free Pascal cross compiler that `make languages` builds.
 #pragma once
 
 #include "toolchain/job.h"
