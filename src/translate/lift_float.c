@@ -7,6 +7,7 @@ enum { FORMAT_S = 16, FORMAT_D, FORMAT_W = 20, FORMAT_L };
 enum { FIR_VALUE = 0x739300 };
 // The condition codes are variables of their own; the cell holds the rest of the control register.
 enum {
+    FCSR_INVALID = 6,
     FCSR_CC0 = 23,
     FCSR_CC1 = 25,
     FCSR_STORED = 0x0103ffff,
@@ -40,7 +41,24 @@ static IrValue operate_in_runtime(Lifter *l, int operation, IrType type, IrValue
                    ir_call(&l->b, l->guest->is_exact ? &runtime.operate_exactly : &runtime.operate_in_mode, args));
 }
 
+// Only its bits tell a signalling NaN, and a call may change those.
+static void flag_if_signalling(Lifter *l, IrValue x) {
+    IrBuilder *b = &l->b;
+    bool is_double = ir_type(b->fn, x) == IR_F64;
+    if (!l->guest->is_exact || !ir_is_float(ir_type(b->fn, x))) {
+        return;
+    }
+    IrValue bits = ir_unary(b, IR_BITCAST, is_double ? IR_I64 : IR_I32, x);
+    IrValue top = ir_immediate(b, IR_SHR, is_double ? ir_unary(b, IR_HIGH, IR_I32, bits) : bits, is_double ? 19 : 22);
+    IrValue signals =
+        ir_binary(b, IR_AND, ir_compare(b, IR_NE, x, x), ir_immediate(b, IR_XOR, top, l->guest->image.nan2008));
+    ir_set(b, &runtime.fcsr,
+           ir_binary(b, IR_OR, ir_get(b, &runtime.fcsr), ir_immediate(b, IR_SHL, signals, FCSR_INVALID)));
+}
+
 static IrValue arithmetic(Lifter *l, IrOp op, IrValue x, IrValue y) {
+    flag_if_signalling(l, x);
+    flag_if_signalling(l, y);
     if (heeds_mode(l)) {
         int operation = op == IR_SQRT ? FENV_ROOT : FENV_ADD + (int)(op - IR_ADD);
         return quiet(l, operate_in_runtime(l, operation, ir_type(l->b.fn, x), x, y));
@@ -121,6 +139,7 @@ static IrValue lift_conversion(Lifter *l, const Step *step) {
         return to_integer(l, step, x);
     }
     IrType type = step->op >= MIPS_CVT_D_S ? IR_F64 : IR_F32;
+    flag_if_signalling(l, x);
     bool may_round = type == IR_F32 && source_type(step) != IR_I64;
     IrValue result = may_round && heeds_mode(l) ? operate_in_runtime(l, FENV_COPY, type, x, x) : convert(l, type, x);
     return ir_is_float(source_type(step)) ? quiet(l, result) : result;
@@ -134,6 +153,8 @@ static IrValue lift_comparison(Lifter *l, const Step *step) {
     IrValue x = fp(l, mips_fs(step->word), source_type(step));
     IrValue y = fp(l, mips_ft(step->word), source_type(step));
     IrValue first = IR_NONE;
+    flag_if_signalling(l, x);
+    flag_if_signalling(l, y);
     if (l->guest->is_exact && (mips_condition(step->word) & MIPS_COND_SIGNALING)) {
         operate_in_runtime(l, FENV_COMPARE, IR_F64, x, y);
     }

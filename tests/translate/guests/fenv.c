@@ -39,7 +39,7 @@ static void try_all(void) {
 int main(void) {
     const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
     const double awkward[] = {0,        -0.0,   1,    -1,    3,           0.1,      -1e-310, 1e300,
-                              -DBL_MAX, 1e-300, 1e38, 2e-44, 123456789.5, INFINITY, NAN};
+                              -DBL_MAX, 1e-300, 1e38, 2e-44, 123456789.5, INFINITY, NAN,     __builtin_nans("")};
     const int count = sizeof awkward / sizeof *awkward;
     for (int mode = 0; mode < 4; mode++) {
         for (int i = 0; i < count + 20; i++) {
