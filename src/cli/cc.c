@@ -67,6 +67,28 @@ static const char *executable_path(Arena *arena, const char *folder, const char 
                           : arena_printf(arena, "%s/%.*s", folder, length, name);
 }
 
+// The translator would name these too, but Debian's library is not built for them, and the link fails first.
+static bool check_instruction_set(const Job *job, Error *error) {
+    static const struct {
+        const char *name;
+        const char *flags;
+        const char *undoing_flags;
+    } sets[] = {{"microMIPS", "-mmicromips", "-mno-micromips"},
+                {"MIPS release 6", "-mips32r6 -march=mips32r6", "-mips32r2 -march=mips32r2"}};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        const char *flag = NULL;
+        VEC_EACH(argument, &job->arguments) {
+            flag = word_is_listed(*argument, sets[i].flags)           ? *argument
+                   : word_is_listed(*argument, sets[i].undoing_flags) ? NULL
+                                                                      : flag;
+        }
+        if (flag) {
+            return FAIL(error, "%s code can't be translated; drop %s", sets[i].name, flag);
+        }
+    }
+    return true;
+}
+
 static int build_jar(void *context, const char *folder) {
     Build *build = context;
     TranslateOptions *options = &build->translation.options;
@@ -112,6 +134,9 @@ static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
         error_set(error, "%s links no program, so it can't make a JAR; drop it, or give -o another name",
                   build.job.stops_early);
         return EXIT_USAGE;
+    }
+    if (!check_instruction_set(&build.job, error)) {
+        return EXIT_FAILURE;
     }
     return process_with_scratch_folder(arena, build_jar, &build, error);
 }

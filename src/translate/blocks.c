@@ -73,10 +73,27 @@ static uint32_t past_stub(const Guest *guest, uint32_t address) {
     return is_stub && guest_is_code(guest, target) ? target : address;
 }
 
+static void jump_to_unruly(Builder *b, Block *block, const Function *callee) {
+    uint32_t site = block->end_pc + 8;
+    uint32_t end = callee->returns_further ? guest_extent(b->plan->guest, block->end_pc).end : 0;
+    do {
+        VEC_PUSH(b->plan->arena, &b->graph.return_sites, site);
+        site += 4;
+    } while (site < end);
+    function_take_in(b->plan->guest, b->plan->function, callee->address);
+    block->end = END_JUMP;
+    add_successor(b, block, callee->address);
+}
+
 static void end_with_call(Builder *b, Block *block, uint32_t target) {
     target = past_stub(b->plan->guest, target);
+    Function *callee = guest_is_code(b->plan->guest, target) ? guest_function(b->plan->guest, target) : NULL;
+    if (callee && callee->unruly) {
+        jump_to_unruly(b, block, callee);
+        return;
+    }
     block->end = END_CALL;
-    block->callee = guest_is_code(b->plan->guest, target) ? guest_function(b->plan->guest, target) : NULL;
+    block->callee = callee;
     uint32_t pad = guest_landing_pad(b->plan->guest, block->end_pc);
     block->landing = pad ? block_at(b, pad) : 0;
     if (call_can_return(b->plan, block->callee, block->end_pc + 8)) {
@@ -108,6 +125,12 @@ static void end_through_register(Builder *b, Block *block, Step step) {
     if (step.op == MIPS_JALR && mips_rd(step.word) == MIPS_REG_RA) {
         end_with_call(b, block, jump ? jump->callee : 0);
         return;
+    }
+    if (step.op == MIPS_JALR && mips_rd(step.word) != MIPS_REG_ZERO) {
+        VEC_PUSH(b->plan->arena, &b->graph.return_sites, step.pc + 8);
+        bool is_direct = jump && jump->end == END_JUMP;
+        function_take_in(b->plan->guest, b->plan->function,
+                         is_direct ? jump->targets.items[0] : b->plan->function->address);
     }
     block->end = jump ? jump->end : END_RETURN;
     if (jump) {

@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct {
     VEC(Block) blocks;
-    IntMap index_at; // by address
+    IntMap index_at;     // by address
+    U32Vec return_sites; // where the code that is taken in may come back to
 } BlockGraph;
 
 BlockGraph blocks_build(const BlockPlan *plan);

@@ -182,7 +182,8 @@ void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count)
     for (uint32_t round = 0;; round++) {
         while (walk_program(guest, entries, entry_count)) {
         }
-        if (!guest_inline_tail_cycles(guest) && (round >= RETURN_ROUNDS || !guest_find_returning(guest))) {
+        if (!guest_inline_tail_cycles(guest) && (round >= RETURN_ROUNDS || !guest_find_returning(guest)) &&
+            !guest_find_unruly(guest)) {
             break;
         }
     }

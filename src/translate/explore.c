@@ -7,6 +7,8 @@
 
 // After this many rounds a jump's targets only grow, so that exploring ends.
 enum { FREE_ROUNDS = 12 };
+// How many instructions apart the two halves of an address may be, in code that is written by hand.
+enum { SWEEP_REACH = 16 };
 
 // Where a jump to a label plus an offset is taken to land. It can be anywhere, but allowing for that blurs every
 // value, so the function's pointers are first collected with only the likely places.
@@ -16,7 +18,9 @@ typedef enum { LANDS_ON_LABELS, LANDS_AFTER_JUMPS, LANDS_ANYWHERE } Landing;
 typedef struct {
     Step step;
     Value target;
+    Value sp;
     bool frame_is_popped;
+    bool holds_return_address;
 } Site;
 
 typedef struct {
@@ -47,7 +51,9 @@ static Site run_block(Explorer *e, Block *block, State *state) {
         }
         state_step(&e->tracker, state, step);
     }
-    site.frame_is_popped = value_is(state->regs[MIPS_REG_SP], VALUE_FRAME, 0);
+    site.sp = state->regs[MIPS_REG_SP];
+    site.frame_is_popped = value_is(site.sp, VALUE_FRAME, 0);
+    site.holds_return_address = value_is(state->regs[MIPS_REG_RA], VALUE_ENTRY, MIPS_REG_RA);
     return site;
 }
 
@@ -99,7 +105,10 @@ static void track_values(Explorer *e) {
 // A jump to another function is a tail call only if it leaves things as they were found.
 static void check_tail_call(Explorer *e, const Block *block, const State *state) {
     bool is_clean = block->sp == 0 && value_is(state->regs[MIPS_REG_RA], VALUE_ENTRY, MIPS_REG_RA);
-    if (block->callee && !is_clean && (block->callee->may_return || block->sp == NO_FRAME)) {
+    if (block->callee && block->callee->unruly) {
+        function_take_in(e->plan.guest, e->plan.function, block->address);
+        e->changed = true;
+    } else if (block->callee && !is_clean && (block->callee->may_return || block->sp == NO_FRAME)) {
         Function *function = e->plan.function;
         u32vec_insert_sorted(e->plan.guest->arena, &function->inlined, block->address);
         e->changed = true;
@@ -119,7 +128,8 @@ static void settle_block(Explorer *e, Block *block, State state) {
     if (block->end == END_TAIL_CALL) {
         check_tail_call(e, block, &state);
     }
-    if (block->end == END_RETURN || (block->end == END_TAIL_CALL && (!block->callee || block->callee->may_return))) {
+    bool leaves = block->end == END_RETURN || (block->may_return && e->plan.function->is_general);
+    if (leaves || (block->end == END_TAIL_CALL && (!block->callee || block->callee->may_return))) {
         regs_add(&e->unrestored, state_unrestored(&state));
     }
 }
@@ -262,6 +272,23 @@ static void resolve_jump(Explorer *e, const Site *site, Jump *jump) {
     }
 }
 
+// In the general form, a jump that could be a return may also be that of a function that was taken in.
+static void add_return_sites(Explorer *e, const Site *site, Jump *jump) {
+    bool is_known = jump->end == END_JUMP || jump->table.count ||
+                    (value_is(site->target, VALUE_ENTRY, MIPS_REG_RA) && site->frame_is_popped);
+    if (is_known) {
+        return;
+    }
+    VEC_EACH(address, &e->graph.return_sites) {
+        if (!value_is(site->target, VALUE_ENTRY, MIPS_REG_RA)) {
+            VEC_PUSH(e->plan.arena, &jump->targets, *address);
+        }
+    }
+    bool is_own_call = jump->end == END_TAIL_CALL && site->holds_return_address;
+    jump->end = jump->end == END_LONG_JUMP || is_own_call ? jump->end : END_COMPUTED;
+    jump->may_return = true;
+}
+
 static bool same_jump(const Jump *a, const Jump *b) {
     return a->end == b->end && a->callee == b->callee && a->targets.count == b->targets.count &&
            memcmp(&a->table, &b->table, sizeof a->table) == 0 &&
@@ -284,6 +311,9 @@ static bool revise(Explorer *e, const Site *site) {
     Jump jump = {.pc = site->step.pc, .end = END_CALL};
     if (site->step.op == MIPS_JR || mips_rd(site->step.word) != MIPS_REG_RA) {
         resolve_jump(e, site, &jump);
+        if (e->plan.function->is_general) {
+            add_return_sites(e, site, &jump);
+        }
     } else if (site->target.kind == VALUE_CONSTANT && !site->target.guessed &&
                guest_is_code(e->plan.guest, site->target.number)) {
         jump.callee = site->target.number;
@@ -301,8 +331,8 @@ static bool revise(Explorer *e, const Site *site) {
         return differs;
     }
     VEC_PUSH(e->plan.arena, &e->plan.jumps, jump);
-    return jump.end == END_CALL ? jump.callee && !guest_function(e->plan.guest, jump.callee)->may_return
-                                : jump.end != END_RETURN;
+    const Function *callee = jump.callee ? guest_function(e->plan.guest, jump.callee) : NULL;
+    return jump.end == END_CALL ? callee && (!callee->may_return || callee->unruly) : jump.end != END_RETURN;
 }
 
 static void run_round(Explorer *e) {
@@ -361,7 +391,64 @@ static bool is_long_branch(const Explorer *e, uint32_t target) {
     return false;
 }
 
+static void add_pointers(Explorer *e, const Tracker *other) {
+    VEC_EACH(pointer, &other->pointers) {
+        VEC_PUSH(e->plan.arena, &e->tracker.pointers, *pointer);
+    }
+    VEC_EACH(target, &other->call_targets) {
+        VEC_PUSH(e->plan.arena, &e->tracker.call_targets, *target);
+    }
+}
+
+// A call that is wrongly thought to return runs on into code with another frame, and the stack pointer is lost.
+static bool calls_surely_return(const Explorer *e) {
+    VEC_EACH(block, &e->graph.blocks) {
+        if (block->end == END_CALL && block->callee != e->plan.function &&
+            !(block->callee && e->plan.guest->has_symbols)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool may_leave_stack_moved(const Explorer *e, const Site *site) {
+    const Jump *jump = blocks_jump_at(&e->plan, site->step.pc);
+    if (site->frame_is_popped || (jump->end != END_RETURN && !(jump->may_return && e->plan.function->is_general))) {
+        return false;
+    }
+    if (value_is(site->target, VALUE_ENTRY, MIPS_REG_RA) && !site->target.guessed && site->sp.kind == VALUE_FRAME) {
+        return true;
+    }
+    // The general form blurs values, so doubt would spread it to all callers. Only a small program can afford that.
+    return e->plan.function->is_general ? e->plan.guest->is_handmade : !site->target.guessed && calls_surely_return(e);
+}
+
+static void judge_returns(const Explorer *e, Function *function) {
+    RegSet links = regs_without(REGS_TEMPORARIES, e->tracker.written);
+    function->returns_oddly = false;
+    VEC_EACH(site, &e->sites) {
+        bool has_other_link = site->step.op == MIPS_JR && regs_has(links, mips_rs(site->step.word));
+        function->returns_oddly |= has_other_link || may_leave_stack_moved(e, site);
+        function->returns_further |= site->target.kind == VALUE_PAST_CALL;
+    }
+}
+
+// When a return may land anywhere, each instruction is a block, and no address is seen whole. So read straight through.
+static void sweep_for_pointers(Explorer *e) {
+    Tracker tracker = {.guest = e->plan.guest, .arena = e->plan.arena, .settled = true};
+    VEC_EACH(site, &e->graph.return_sites) {
+        State state;
+        state_on_entry(&state, e->plan.guest, e->plan.function->address);
+        for (uint32_t pc = *site; pc < *site + 4 * SWEEP_REACH; pc += 4) {
+            Step step = guest_step(e->plan.guest, pc);
+            state_step(&tracker, &state, &step);
+        }
+    }
+    add_pointers(e, &tracker);
+}
+
 static void keep_findings(Explorer *e) {
+    judge_returns(e, e->plan.function);
     Function *function = e->plan.function;
     Arena *arena = e->plan.guest->arena;
     function->blocks.count = 0;
@@ -382,6 +469,7 @@ static void keep_findings(Explorer *e) {
     function->has_frame_pointer = e->has_frame_pointer;
     function->frame_escapes = tracker->frame_escapes;
     function->keeps_return_address = tracker->keeps_return_address;
+    function->reads_own_address = tracker->reads_own_address;
     function->reads_unknown_got = tracker->reads_unknown_got;
 }
 
@@ -430,12 +518,10 @@ void explore(Guest *guest, Function *function) {
         Tracker sharp = e.tracker;
         e.landing = LANDS_ANYWHERE;
         settle(&e);
-        VEC_EACH(pointer, &sharp.pointers) {
-            VEC_PUSH(&scratch, &e.tracker.pointers, *pointer);
-        }
-        VEC_EACH(target, &sharp.call_targets) {
-            VEC_PUSH(&scratch, &e.tracker.call_targets, *target);
-        }
+        add_pointers(&e, &sharp);
+    }
+    if (guest->has_data_in_code) {
+        sweep_for_pointers(&e);
     }
     keep_findings(&e);
     function->stale = false;

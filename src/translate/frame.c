@@ -208,6 +208,7 @@ static void guard_indirect_recursion(Guest *guest) {
 void guest_plan_frames(Guest *guest) {
     guard_recursion(guest);
     guard_indirect_recursion(guest);
+    guest_share_frames(guest);
     VEC_EACH(function, &guest->functions) {
         choose_slots(guest, *function);
     }

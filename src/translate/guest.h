@@ -81,7 +81,7 @@ typedef struct {
     bool may_be_direct;
     uint32_t landing; // the block where an exception from the call lands, or 0
     JumpTable table;
-    bool may_return; // a long jump that only adds to sp, as an unwinder's does, may be a return instead
+    bool may_return; // as may a long jump that only adds to sp, like an unwinder's, and any jump in the general form
     int32_t sp;      // at the end, from the entry's; NO_FRAME if unknown
     bool resumes;    // a long jump can land here
     RegSet reads;    // before it writes them
@@ -114,7 +114,10 @@ struct Function {
     bool makes_syscall;
     bool keeps_return_address; // as setjmp does
     bool reads_unknown_got;
-    bool stale; // must be explored again
+    bool reads_own_address; // from t9, as position-independent code does
+    bool returns_oddly;     // with sp moved, or through a register that no caller links
+    bool returns_further;   // to some place after its call
+    bool stale;             // must be explored again
 
     // From the whole program.
     bool reachable;
@@ -123,6 +126,8 @@ struct Function {
     bool may_return;
     bool catches;          // some block resumes
     bool loose;            // may follow no calling convention
+    bool unruly;           // no Java call can stand for a call of it; see unruly.c
+    bool is_general;       // it is unruly, or takes in the code of a function that is
     bool unwinds;          // an exception can pass through it
     bool calls_indirectly; // or a callee does
     bool moves_memory;
@@ -171,8 +176,9 @@ typedef struct {
     Functions functions;  // in the end only the reachable ones, by address
     IntMap function_at;
     bool is_exact;           // all arithmetic heeds the rounding mode and sets the exception flags
+    bool has_data_in_code;   // after calls
     RegSet indirect_results; // the cells that are read after any indirect call
-    RegSet global_registers; // callee-saved ones that the program uses as global variables
+    RegSet global_registers; // those that the program uses as global variables, or passes through pointers
 } Guest;
 
 static inline bool range_has(Range range, uint32_t address) { return address - range.start < range.end - range.start; }
@@ -192,6 +198,11 @@ static inline bool block_returns(const Block *block) {
 static inline bool sorted_has(const U32Vec *sorted, uint32_t value) {
     uint32_t index = u32vec_lower_bound(sorted, value);
     return index < sorted->count && sorted->items[index] == value;
+}
+
+// Without symbols, a label whose address is in data can pass for a function.
+static inline bool function_is_certain(const Guest *guest, const Function *function) {
+    return function->callers.count || (guest->has_symbols && sorted_has(&guest->starts, function->address));
 }
 
 // layout.c
@@ -214,6 +225,11 @@ bool guest_find_returning(Guest *guest);
 bool guest_inline_tail_cycles(Guest *guest);
 void guest_find_catching(Guest *guest);
 
+// unruly.c: the first returns whether some function must be explored again.
+bool guest_find_unruly(Guest *guest);
+void function_take_in(Guest *guest, Function *function, uint32_t address);
+void guest_share_frames(Guest *guest);
+
 // functions.c
 Function *guest_function(Guest *guest, uint32_t address);
 // Calls `update` on every function, and again on the callers of those for which it returns true, until none does.
@@ -224,6 +240,9 @@ void guest_propagate(Guest *guest, bool (*update)(Guest *, Function *));
 uint32_t guest_landing_pad(const Guest *guest, uint32_t call_pc);
 void guest_find_unwinding(Guest *guest);
 void store_for_unwinder(Function *function);
+
+// generated.c
+bool guest_makes_code(const Guest *guest);
 
 // unaligned.c
 void pair_unaligned_accesses(const Guest *guest, Block *block);

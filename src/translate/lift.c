@@ -155,8 +155,23 @@ static void lift_dispatch(Lifter *l) {
     leave_by_address(l, key);
 }
 
+// In the general form, a jump returns if it goes where the function was called from, with the stack as it was.
+static void return_if_done(Lifter *l) {
+    IrValue other_place = ir_binary(&l->b, IR_XOR, l->latched, l->entry_ra);
+    IrValue other_frame = ir_binary(&l->b, IR_XOR, read_reg(l, MIPS_REG_SP), l->entry_sp);
+    IrBlockId goes_on = lifter_fork(l);
+    IrBlockId returns = lifter_fork(l);
+    ir_branch(&l->b, ir_binary(&l->b, IR_OR, other_place, other_frame), goes_on, returns);
+    l->b.block = returns;
+    lift_return(l);
+    l->b.block = goes_on;
+}
+
 static void lift_end(Lifter *l) {
     const U32Vec *succs = &l->block->succs;
+    if (l->function->is_general && l->block->may_return) {
+        return_if_done(l);
+    }
     switch (l->block->end) {
     case END_JUMP: ir_jump(&l->b, lifted_block(succs->items[0])); break;
     case END_BRANCH: ir_branch(&l->b, l->latched, lifted_block(succs->items[0]), lifted_block(succs->items[1])); break;

@@ -160,8 +160,8 @@ static void take_globals(Lifter *l) {
 }
 
 static void take_indirect_results(Lifter *l, IrValue v0, RegSet live) {
-    take_globals(l);
     forget(l, regs_and(regs_without(regs_caller_saved(), regs_of(MIPS_REG_GP)), live));
+    take_globals(l);
     write_reg(l, MIPS_REG_V0, v0);
     read_cells(l, regs_and(regs_cells(live), REGS_RESULT_CELLS));
 }

@@ -64,6 +64,10 @@ void lift_long_jump(Lifter *l, IrValue target) {
         ir_call(b, &runtime.keep, (IrValue[]){ir_i32(b, reg), value});
     }
     IrValue link = regs_has(l->block->writes, MIPS_REG_RA) ? read_reg(l, MIPS_REG_RA) : ir_i32(b, 0);
+    // A coroutine that is started by a return has nowhere to return to, but the runtime tells a start by its link.
+    if (l->function->keeps_return_address && mips_rs(l->block->steps[l->block->step_count - 2].word) == MIPS_REG_RA) {
+        link = ir_i32(b, l->guest->image.entry);
+    }
     lift_invoke(l, &runtime.long_jump, (IrValue[]){target, read_reg(l, MIPS_REG_SP), l->entry_sp, link});
     ir_unreachable(b);
 }

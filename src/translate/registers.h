@@ -40,6 +40,7 @@ typedef struct {
 #define REGS_NONE ((RegSet){0, 0})
 #define REGS_DOUBLE(n) ((RegSet){0, REG_BITS(2 * (n), 2)})
 #define REGS_ARGUMENTS ((RegSet){REG_BITS(MIPS_REG_A0, 4), 0})
+#define REGS_TEMPORARIES ((RegSet){REG_BITS(MIPS_REG_T0, 7) | REG_BITS(MIPS_REG_T8, 1), 0}) // but for t7 and t9
 #define REGS_RESULTS ((RegSet){REG_BITS(MIPS_REG_V0, 2), 0x33})
 #define REGS_CALLEE_SAVED ((RegSet){REG_BITS(MIPS_REG_S0, 8) | REG_BITS(MIPS_REG_FP, 1), 0x3333330000000000})
 #define REGS_ARGUMENT_CELLS ((RegSet){REG_BITS(REG_F12_CELL, 2), 0})

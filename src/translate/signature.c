@@ -80,6 +80,16 @@ static RegSet global_registers_of(const Function *function) {
     return regs_without(regs_and(globals, written), function->saved);
 }
 
+// A function that starts by reading a temporary has a convention of its own, which must hold through a pointer too.
+// The dynamic linker's resolvers, which glibc links in and never runs, also take t7.
+static bool takes_temporaries_by_pointer(const Guest *guest, const Function *function) {
+    bool is_clean_leaf = function->is_leaf && !function->returns_oddly && sorted_has(&guest->starts, function->address);
+    return function->address_taken && function->blocks.count &&
+           (is_clean_leaf || function_is_certain(guest, function)) &&
+           regs_overlap(function->blocks.items[0].reads, REGS_TEMPORARIES) &&
+           !regs_has(function->blocks.items[0].reads, MIPS_REG_T7);
+}
+
 static RegSet call_clobbers(const Guest *guest, const Block *block) {
     return block->callee ? block->callee->clobbers : regs_or(regs_caller_saved(), guest->global_registers);
 }
@@ -251,10 +261,12 @@ static RegSet wanted_params(const Guest *guest, const Function *function) {
     RegSet params = regs_or(live.read, live.passed);
     // A result that compiled code leaves unset on some path means nothing there.
     regs_add(&params, regs_without(live.returned, regs_or(REGS_CELLS, function->loose ? REGS_NONE : REGS_RESULTS)));
+    regs_add(&params, function->is_general ? regs_of(MIPS_REG_RA) : REGS_NONE);
     if (function->needs_stack || function->reads_stack) {
         regs_add(&params, regs_of(MIPS_REG_SP));
     }
     RegSet known = function->loose ? REGS_NONE : guest->image.gp ? REGS_KNOWN : regs_of(MIPS_REG_T9);
+    known = function->reads_own_address ? known : regs_without(known, regs_of(MIPS_REG_T9));
     // The context's frame pointer will do for an unwinder, but not for a caller that gets the register back.
     bool has_frame_cell = guest->unwind.has_catch && !function->loose && !regs_has(function->results, MIPS_REG_FP);
     return regs_without(params, has_frame_cell ? regs_or(known, regs_of(MIPS_REG_FP)) : known);
@@ -302,6 +314,9 @@ void guest_find_signatures(Guest *guest) {
     VEC_EACH(function, &guest->functions) {
         summarize_blocks(guest, *function);
         regs_add(&guest->global_registers, global_registers_of(*function));
+        if (takes_temporaries_by_pointer(guest, *function)) {
+            regs_add(&guest->global_registers, REGS_TEMPORARIES);
+        }
     }
     guest_propagate(guest, update_clobbers);
     guest_rule_out_arguments(guest);

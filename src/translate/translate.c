@@ -137,7 +137,7 @@ static void add_data(Translator *t) {
     VEC_EACH(segment, &t->guest.image.segments) {
         Arena arena = {0};
         Bytes bytes = {arena_copy(&arena, segment->bytes.data, segment->bytes.size), segment->bytes.size};
-        if (segment->flags & ELF_EXECUTABLE) {
+        if ((segment->flags & ELF_EXECUTABLE) && !t->guest.has_data_in_code) {
             erase_code(&t->guest, segment->address, bytes);
         }
         module_add_data(t->module, segment->address, bytes);
@@ -202,6 +202,10 @@ static bool translate_image(Translator *t) {
         return false;
     }
     guest_discover(guest, options->entries, options->entry_count);
+    if (guest_makes_code(guest)) {
+        fprintf(stderr, "%s: warning: the program can make code at run time, and will fault if it runs any\n",
+                options->output);
+    }
     guest_plan_frames(guest);
     guest_find_signatures(guest);
     guest_plan_arithmetic(guest);

@@ -143,6 +143,17 @@ static Value result_of(Tracker *tracker, const State *state, Step *step) {
     }
 }
 
+static bool is_from_return_address(Value value) {
+    return value.kind == VALUE_PAST_CALL || value_is(value, VALUE_ENTRY, MIPS_REG_RA);
+}
+
+static bool computes_from_return_address(const State *state, const Step *step) {
+    MipsFlags flags = mips_flags(step->op);
+    return !(flags & (MIPS_IS_LOAD | MIPS_IS_STORE)) &&
+           (((flags & MIPS_READS_RS) && is_from_return_address(state->regs[mips_rs(step->word)])) ||
+            ((flags & MIPS_READS_RT) && is_from_return_address(state->regs[mips_rt(step->word)])));
+}
+
 static bool is_plain_access(MipsOp op) {
     return (op >= MIPS_LB && op <= MIPS_SDC1) && op != MIPS_LWL && op != MIPS_LWR && op != MIPS_SWL && op != MIPS_SWR &&
            op != MIPS_LL && op != MIPS_SC;
@@ -220,11 +231,10 @@ static bool is_pointer(const Guest *guest, const State *state, const Step *step,
 
 static void notice_constant(Tracker *tracker, const State *state, Step *step, unsigned reg, Value result) {
     bool is_whole = is_pointer(tracker->guest, state, step, result.number);
-    bool links = (mips_flags(step->op) & MIPS_IS_LINK) && reg != MIPS_REG_RA;
-    if ((is_whole || links) && reg != MIPS_REG_GP && result.number >= tracker->guest->text.start) {
-        U32Vec *list = !guest_is_code(tracker->guest, result.number)          ? &tracker->data
-                       : (reg == MIPS_REG_T9 || reg == MIPS_REG_AT) && !links ? &tracker->call_targets
-                                                                              : &tracker->pointers;
+    if (is_whole && reg != MIPS_REG_GP && result.number >= tracker->guest->text.start) {
+        U32Vec *list = !guest_is_code(tracker->guest, result.number) ? &tracker->data
+                       : (reg == MIPS_REG_T9 || reg == MIPS_REG_AT)  ? &tracker->call_targets
+                                                                     : &tracker->pointers;
         VEC_PUSH(tracker->arena, list, result.number);
     }
     if (reg == MIPS_REG_GP && !result.guessed && !(mips_flags(step->op) & MIPS_HAS_DELAY_SLOT)) {
@@ -233,11 +243,17 @@ static void notice_constant(Tracker *tracker, const State *state, Step *step, un
     }
 }
 
+static bool adds_to_t9(const Step *step) {
+    return step->op == MIPS_ADDU && mips_rt(step->word) == MIPS_REG_T9 && mips_rs(step->word) != MIPS_REG_ZERO;
+}
+
 static void notice(Tracker *tracker, const State *state, Step *step, RegSet writes, Value result) {
     notice_frame_use(tracker, state, step, writes, result);
     if (result.kind == VALUE_CONSTANT && (uint32_t)writes.low) {
         notice_constant(tracker, state, step, regs_next(writes, 0), result);
     }
+    regs_add(&tracker->written, writes);
+    tracker->reads_own_address |= result.kind == VALUE_CONSTANT && adds_to_t9(step);
     tracker->keeps_return_address |= step->op == MIPS_SW && step->role == ROLE_PLAIN &&
                                      value_is(state->regs[mips_rt(step->word)], VALUE_ENTRY, MIPS_REG_RA);
 }
@@ -252,6 +268,9 @@ void state_step(Tracker *tracker, State *state, Step *step) {
     const Guest *guest = tracker->guest;
     RegSet writes = instruction_writes(step->op, step->word, guest->image.fr1);
     Value result = result_of(tracker, state, step);
+    if (result.kind == VALUE_UNKNOWN && computes_from_return_address(state, step)) {
+        result.kind = VALUE_PAST_CALL;
+    }
     state->fp_unchanged &= ~writes.fp;
     step->role = step->op == MIPS_SYSCALL && may_be_float_service(guest, state->regs[MIPS_REG_V0]) ? ROLE_FLOAT_SERVICE
                                                                                                    : ROLE_PLAIN;
@@ -286,6 +305,10 @@ static bool value_meet(Value *into, Value from) {
     Value old = *into;
     if (old.kind == VALUE_UNKNOWN) {
         return false;
+    }
+    if (is_from_return_address(old) && is_from_return_address(from) && old.kind != from.kind) {
+        *into = (Value){.kind = VALUE_PAST_CALL};
+        return old.kind != VALUE_PAST_CALL;
     }
     *into = value_is(from, old.kind, old.number)
                 ? (Value){old.kind, old.guessed || from.guessed, old.load == from.load ? old.load : 0, old.number}

@@ -9,6 +9,7 @@ typedef enum {
     VALUE_CALLEE,     // one of several constants, in t9
     VALUE_FRAME,      // the entry's stack pointer plus `number`
     VALUE_ENTRY,      // what register `number` held on entry
+    VALUE_PAST_CALL,  // made from the return address
     VALUE_INDEXED,    // `number` plus something unknown
     VALUE_ELEMENT,    // loaded from a table at `number`
     VALUE_ELEMENT_GP, // the same, plus the global pointer
@@ -51,6 +52,8 @@ typedef struct {
     bool loads_stack_pointer; // rather than adding to it
     bool keeps_return_address;
     bool reads_unknown_got;
+    bool reads_own_address;
+    RegSet written;
 } Tracker;
 
 void state_on_entry(State *state, const Guest *guest, uint32_t address);
