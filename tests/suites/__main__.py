@@ -12,11 +12,19 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
-from tests.suites import csmith, gcc_languages, programs, torture
+from tests.suites import blas, busybox, csmith, gcc_languages, pascal, programs, torture
 from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.process import CommandError
 
-SUITES = {"programs": programs.cases, "torture": torture.cases, "csmith": csmith.cases, **gcc_languages.SUITES}
+SUITES = {
+    "programs": programs.cases,
+    **torture.SUITES,
+    "csmith": csmith.cases,
+    **gcc_languages.SUITES,
+    "blas": blas.cases,
+    "pascal": pascal.cases,
+    "busybox": busybox.cases,
+}
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 MAX_EXCEPTED_SHARE = 0.01
 

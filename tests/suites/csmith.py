@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from tests.suites.case import Case
-from tests.suites.oracle import oracle_case
+from tests.suites.oracle import ask_qemu, oracle_case
 from tests.support.process import check
 from tests.support.toolchain import MIPS_GCC
 
@@ -20,7 +20,8 @@ def _case(version: str, seed: int) -> Case:
         check(["csmith", "--seed", str(seed), "--output", "guest.c"], cwd=executable.parent)
         check([*MIPS_GCC.cc, level, "-w", "-I/usr/include/csmith", "guest.c", "-o", executable], cwd=executable.parent)
 
-    return oracle_case(f"csmith/{seed:04}{level}", [version], build, qemu_cpu_seconds=1)
+    name = f"csmith/{seed:04}{level}"
+    return oracle_case(name, lambda: ask_qemu(name, [version], build, cpu_seconds=1))
 
 
 def cases() -> list[Case]:

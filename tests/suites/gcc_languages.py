@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.suites.case import Case, SkipError
-from tests.suites.oracle import oracle_case
+from tests.suites.oracle import ask_qemu, oracle_case
 from tests.suites.torture import own_flags
 from tests.support.debian import gcc_testsuite
 from tests.support.process import run
@@ -33,7 +33,7 @@ def _case(suite: str, root: Path, source: Path) -> Case:
             raise SkipError("Debian's compiler can't build it for this target")
 
     name = f"{suite}/{source.relative_to(root).with_suffix('').as_posix().partition('/')[2]}"
-    return oracle_case(name, [fingerprint(FERRY_CC), *sources, *flags], build, qemu_cpu_seconds=60)
+    return oracle_case(name, lambda: ask_qemu(name, [fingerprint(FERRY_CC), *sources, *flags], build, cpu_seconds=60))
 
 
 def _cases(suite: str) -> list[Case]:

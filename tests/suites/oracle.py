@@ -1,4 +1,4 @@
-"""Cases that compare a JAR with qemu-mipsel. Executables and qemu's verdicts are cached."""
+"""Cases that compare a JAR with qemu-user. Executables and qemu's verdicts are cached."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.cache import cached, digest
 from tests.support.guest import difference, jar_command, qemu_command, translate
 from tests.support.java import java
-from tests.support.process import Outcome, run
+from tests.support.process import Outcome, check, run
 from tests.support.toolchain import MIPS_GCC, fingerprint
 
 _KILLED = 137
@@ -23,29 +23,33 @@ def _record_verdict(folder: Path, cpu_seconds: int) -> None:
     (folder / "stdout").write_bytes(outcome.stdout)
 
 
-def oracle_case(
-    name: str, inputs: Sequence[str | Path], build: Callable[[Path], None], *, qemu_cpu_seconds: int
-) -> Case:
-    """`build` makes the given executable from `inputs`, which name everything that it depends on."""
+def ask_qemu(name: str, inputs: Sequence[str | Path], build: Callable[[Path], None], *, cpu_seconds: int) -> Path:
+    """Returns a folder with `guest` and its `stdout`. `build` makes the executable from `inputs` and nothing else."""
 
     def fill(folder: Path) -> None:
         try:
             build(folder / "guest")
-            _record_verdict(folder, qemu_cpu_seconds)
+            _record_verdict(folder, cpu_seconds)
         except SkipError as reason:
             (folder / "skipped").write_text(str(reason))
 
-    def prepare() -> Path:
-        folder = cached(f"verdicts/{name}-{digest(fingerprint(MIPS_GCC), *inputs)}", fill)
-        if (folder / "skipped").exists():
-            raise SkipError((folder / "skipped").read_text())
-        return folder
+    folder = cached(f"verdicts/{name}-{digest(fingerprint(MIPS_GCC), *inputs)}", fill)
+    if (folder / "skipped").exists():
+        raise SkipError((folder / "skipped").read_text())
+    return folder
+
+
+def oracle_case(name: str, ask: Callable[[], Path], *, options: Sequence[str] = (), strip: Sequence[str] = ()) -> Case:
+    """`ask` calls `ask_qemu`. `options` are the translator's. With flags in `strip`, a stripped copy is translated."""
 
     def compare(settings: Settings, scratch: Path) -> None:
-        folder = prepare()
-        jar = translate(folder / "guest", scratch / "guest.jar", *settings.translate_options)
+        folder = ask()
+        executable = (scratch if strip else folder) / "guest"
+        if strip:
+            check(["mipsel-linux-gnu-strip", *strip, folder / "guest", "-o", executable])
+        jar = translate(executable, scratch / "guest.jar", *settings.translate_options, *options)
         actual = run(jar_command(jar, java(settings.jdks[0])), cwd=scratch)
         if problem := difference(Outcome(0, (folder / "stdout").read_bytes(), b""), actual):
             raise MismatchError(f"{folder / 'guest'}\n{problem}")
 
-    return Case(name, prepare, compare)
+    return Case(name, ask, compare)

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from tests.support.cache import cached, digest
 from tests.support.java import QUICK_START
+from tests.support.javac import javac
 from tests.support.process import Command, Outcome, check, run
 from tests.support.toolchain import FERRY, MIPS_GCC, fingerprint
 
@@ -28,17 +29,11 @@ def build_guest(source: Path | str, *flags: str, suffix: str = ".c") -> Path:
     return cached(f"guests/{digest(fingerprint(MIPS_GCC), name, text, *headers, *flags)}", build) / "guest"
 
 
-def javac(folder: Path, *arguments: str | Path) -> None:
-    """Fails on any warning."""
-    check(
-        ["javac", *(f"-J{flag}" for flag in QUICK_START), "-Xlint:all", "-Werror", *arguments], cwd=folder, timeout=900
-    )
-
-
 def jar_of_sources(folder: Path, jar: Path) -> Path:
     """Compiles what `--emit java` wrote for the class Main. To save time, it takes the runtime ready compiled."""
-    shutil.copyfile(Path(FERRY).parents[1] / "lib/ferry/ferry-runtime.jar", jar)
-    javac(folder, "-cp", jar.absolute(), *(path.name for path in folder.glob("*.java")))
+    runtime = Path(FERRY).parents[1] / "lib/ferry/ferry-runtime.jar"
+    shutil.copyfile(runtime, jar)
+    javac(runtime, *folder.glob("*.java"))
     with zipfile.ZipFile(jar, "a") as archive:
         archive.writestr("META-INF/MANIFEST.MF", "Main-Class: Main\n")
         for path in [*folder.glob("*.class"), *folder.glob("*.lines")]:

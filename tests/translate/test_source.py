@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.guest import assert_same_as_qemu, build_guest, jar_command, jar_of_sources, javac, translate
+from tests.support.guest import assert_same_as_qemu, build_guest, jar_command, jar_of_sources, translate
 from tests.support.java import QUICK_START
 from tests.support.process import check, run
 from tests.support.toolchain import FERRY
@@ -58,7 +58,7 @@ def test_the_folder_compiles_alone_and_shows_the_jars_call_stacks(tmp_path):
     for output in (["-o", "app.jar"], ["--emit", "java", "-o", "app"]):
         # The class has the name of one that the code needs.
         check([FERRY, "cc", "-O1", "-g", source.name, "--class", "org.example.Cpu", *output], cwd=tmp_path)
-    javac(tmp_path / "app", "org/example/Cpu.java")
+    check(["javac", "-Xlint:all", "-Werror", "org/example/Cpu.java"], cwd=tmp_path / "app")
     for how in ("null", "wild", "divide", "call"):
         expected = run([*jar_command(tmp_path / "app.jar"), how])
         actual = run(["java", *QUICK_START, "-cp", tmp_path / "app", "org.example.Cpu", how])
