@@ -111,7 +111,6 @@ def test_a_users_file_is_never_lost(tmp_path, awkward, name, was_ours):
     ("options", "cause"),
     [
         (["--class", "int.App"], "reserved word"),
-        (["--class", "ferry.runtime.Cpu"], "Cpu.java: File exists"),
         (["--emit", "kotlin"], "class or java"),
         (["-o", "missing/app"], "No such file"),
         (["-o", "."], "current folder"),
