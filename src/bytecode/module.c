@@ -144,13 +144,17 @@ static void take_part(void *context, IrFunction *part) {
     write_or_flatten(parts, parts->home, part);
 }
 
+void module_optimize(const Module *module, IrFunction *fn) {
+    ir_run_passes(fn, before_splitting, COUNT_OF(before_splitting), &module->target->passes);
+}
+
 void module_add_function(Module *module, IrFunction *fn) {
     const IrPassOptions *options = &module->target->passes;
     if (!module->code.writer || strcmp(module->code.writer->name, fn->symbol.owner) != 0) {
         class_close(module, &module->code);
         class_open(module, &module->code, fn->symbol.owner, "java/lang/Object", 0);
     }
-    ir_run_passes(fn, before_splitting, COUNT_OF(before_splitting), options);
+
     Parts parts = {.module = module, .whole = fn};
     split_function(fn, module->target->method_limit, &(PartSink){name_part, take_part, &parts});
     ir_after_pass(fn, "split", options);

@@ -23,7 +23,8 @@ typedef struct {
 Module *module_new(Arena *arena, const BytecodeTarget *target, ClassSink sink, Error *error);
 // Names a new class of code. Functions must be added class by class.
 const char *module_new_code_class(Module *module);
-// Compiles a function into the class that its symbol names.
+void module_optimize(const Module *module, IrFunction *fn);
+// Compiles an optimised function into the class that its symbol names.
 void module_add_function(Module *module, IrFunction *fn);
 // In order of address.
 void module_add_target(Module *module, uint32_t address, IrFunction *adapter);

@@ -14,7 +14,9 @@ typedef struct {
     IrValue frame;
     int64_t offsets[MAX_WORDS];
     uint32_t count;
-    WordSet *known_after; // by block
+    const IrBlockId *loop; // by block: its innermost loop's header
+    WordSet *stored_in;    // by header: the words that the loop's own blocks store
+    WordSet *known_after;  // by block
 } Forwarder;
 
 static bool moves_frame_word(const Forwarder *f, const IrInst *inst) {
@@ -52,6 +54,9 @@ static WordSet known_past(const Forwarder *f, const IrInst *inst, WordSet known)
         for (uint32_t i = 0; i < f->count; i++) {
             known &= ~((WordSet)(inst->number < f->offsets[i] + WORD_SIZE && f->offsets[i] < end) << i);
         }
+    } else if (ir_effects(inst) & IR_POLLS) {
+        // A loop that only reads a word may be waiting for a signal handler or another thread to change it.
+        return f->loop[inst->block] == IR_NO_BLOCK ? 0 : known & f->stored_in[f->loop[inst->block]];
     } else if (ir_effects(inst) & IR_WRITES) {
         return 0;
     }
@@ -65,6 +70,18 @@ static WordSet known_before(const Forwarder *f, IrBlockId id) {
         known &= f->known_after[*pred];
     }
     return known;
+}
+
+static void find_stored(Forwarder *f, const U32Vec *order) {
+    f->stored_in = ARENA_ARRAY(f->fn->arena, WordSet, f->fn->blocks.count);
+    VEC_EACH(id, order) {
+        VEC_EACH(value, &ir_block(f->fn, *id)->insts) {
+            const IrInst *inst = ir_inst(f->fn, *value);
+            if (f->loop[*id] != IR_NO_BLOCK && inst->op == IR_STORE && word_of(f, inst) < f->count) {
+                f->stored_in[f->loop[*id]] |= (WordSet)1 << word_of(f, inst);
+            }
+        }
+    }
 }
 
 static void find_known(Forwarder *f, const U32Vec *order) {
@@ -122,6 +139,8 @@ void ir_forward_frame(IrFunction *fn) {
     if (!f.count) {
         return;
     }
+    f.loop = loop;
+    find_stored(&f, &tree.order);
     find_known(&f, &tree.order);
     uint8_t types[MAX_WORDS];
     for (uint32_t i = 0; i < MAX_WORDS; i++) {

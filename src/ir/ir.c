@@ -42,7 +42,8 @@ static void copy_value(IrFunction *to, IrInst inst) {
 
 IrFunction *ir_function_copy(Arena *arena, const IrFunction *fn) {
     IrFunction *copy = ARENA_NEW(arena, IrFunction);
-    *copy = (IrFunction){.arena = arena, .symbol = fn->symbol, .constant_memory = fn->constant_memory};
+    *copy = (IrFunction){
+        .arena = arena, .symbol = fn->symbol, .constant_memory = fn->constant_memory, .big_endian = fn->big_endian};
     VEC_EACH(inst, &fn->insts) {
         copy_value(copy, *inst);
     }

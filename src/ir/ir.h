@@ -28,7 +28,12 @@ typedef enum {
 } IrLinkage;
 
 // What a call may do, beyond IR_READS and IR_WRITES.
-enum { IR_MOVES_MEMORY = 1 << 8, IR_ANY_EFFECT = IR_READS | IR_WRITES | IR_MOVES_MEMORY };
+enum {
+    IR_MOVES_MEMORY = 1 << 8,
+    IR_SUSPENDS = 1 << 9, // it may ask the frames that are under way to save themselves
+    IR_POLLS = 1 << 10,   // it only lets other code run, which leaves alone what this code keeps changing
+    IR_ANY_EFFECT = IR_READS | IR_WRITES | IR_MOVES_MEMORY,
+};
 
 // Something to call, or a cell, whose type is its one result.
 typedef struct {

@@ -101,8 +101,8 @@ static bool parse_types(Parser *p, IrTypes *types) {
 
 // effects = "pure" | effect { "+" effect }
 static bool parse_effects(Parser *p, uint32_t *effects) {
-    static const char *const names[] = {"pure", "reads", "writes", "moves"};
-    static const uint32_t flags[] = {0, IR_READS, IR_WRITES, IR_MOVES_MEMORY};
+    static const char *const names[] = {"pure", "reads", "writes", "moves", "suspends", "polls"};
+    static const uint32_t flags[] = {0, IR_READS, IR_WRITES, IR_MOVES_MEMORY, IR_SUSPENDS, IR_POLLS};
     uint8_t index = 0;
     for (char *rest = take(p); rest; *effects |= flags[index]) {
         if (!read_name(p, strsep(&rest, "+"), names, COUNT_OF(names), "an effect", &index)) {

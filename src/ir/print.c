@@ -34,8 +34,9 @@ static void print_types(const Printer *p, IrTypes types) {
 
 static void print_signature(Printer *p, const char *keyword, const IrSymbol *symbol) {
     uint32_t effects = symbol->effects;
-    const char *list = arena_printf(&p->arena, "%s%s%s", effects & IR_READS ? "+reads" : "",
-                                    effects & IR_WRITES ? "+writes" : "", effects & IR_MOVES_MEMORY ? "+moves" : "");
+    const char *list = arena_printf(&p->arena, "%s%s%s%s%s", effects & IR_READS ? "+reads" : "",
+                                    effects & IR_WRITES ? "+writes" : "", effects & IR_MOVES_MEMORY ? "+moves" : "",
+                                    effects & IR_SUSPENDS ? "+suspends" : "", effects & IR_POLLS ? "+polls" : "");
     fprintf(p->out, "%s %s %s %s", keyword, full_name(p, symbol), ir_linkage_names[symbol->linkage],
             *list ? list + 1 : "pure");
     print_types(p, symbol->params);

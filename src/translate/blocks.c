@@ -46,7 +46,7 @@ static void add_successor(Builder *b, Block *block, uint32_t address) {
 
 static bool is_other_function(const BlockPlan *plan, uint32_t address) {
     return address != plan->function->address && sorted_has(&plan->guest->starts, address) &&
-           !sorted_has(&plan->function->inlined, address);
+           !sorted_has(&plan->function->inlined, address) && !plan->function->starts_thread;
 }
 
 // The compiler may know that a call never returns when we don't: then padding and another function follow it.

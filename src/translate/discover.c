@@ -119,6 +119,18 @@ static void take_whole_got(Walk *walk) {
     }
 }
 
+// The new thread runs the rest of the function on a stack that holds no frame of it.
+static void follow_clones(Walk *walk, const Function *function) {
+    EACH_STEP(step, function) {
+        if (step->role == ROLE_CLONE) {
+            Function *child = guest_function(walk->guest, step->pc + 4);
+            child->starts_thread = child->loose = true;
+            child->c_name = function->c_name;
+            take_address(walk, child->address);
+        }
+    }
+}
+
 static void visit(Walk *walk, Function *function) {
     explored(walk->guest, function->address);
     VEC_EACH(block, &function->blocks) {
@@ -128,6 +140,7 @@ static void visit(Walk *walk, Function *function) {
             reach(walk, callee);
         }
     }
+    follow_clones(walk, function);
     U32Vec pointers = function->pointers;
     VEC_EACH(address, &pointers) {
         follow_pointer(walk, *address);
@@ -190,4 +203,5 @@ void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count)
     keep_reachable(guest);
     guest_find_catching(guest);
     guest_find_unwinding(guest);
+    guest_survey_syscalls(guest);
 }

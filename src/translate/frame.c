@@ -4,10 +4,6 @@
 
 enum { MAX_SLOTS = 96, MAX_STACK_WORDS = 32 };
 
-#define EACH_STEP(step, function)                                                                                      \
-    VEC_EACH(block_, &(function)->blocks)                                                                              \
-        for (Step *step = block_->steps; step && step < block_->steps + block_->step_count; step++)
-
 static bool is_in_frame(const Step *step) { return step->role >= ROLE_FRAME && step->role <= ROLE_RESTORE; }
 
 uint32_t function_slot(const Function *function, int32_t offset) {
@@ -160,6 +156,11 @@ static void finish_slots(Guest *guest, Function *function) {
 }
 
 // Frames that live in variables can't overflow, so one function of each cycle of calls looks at the stack anyway.
+static void guard(Function *function) {
+    function->needs_stack = true;
+    function->blocks.items[0].polls = true;
+}
+
 // That is one that a depth-first walk meets again while it is still inside it.
 static void guard_recursion(const Guest *guest) {
     enum { UNSEEN, DONE = INT32_MAX };
@@ -182,7 +183,7 @@ static void guard_recursion(const Guest *guest) {
                 progress[index] = 1;
                 VEC_PUSH(&arena, &path, index);
             } else if (callee && progress[index] != DONE) {
-                callee->needs_stack = true;
+                guard(callee);
             }
         }
     }
@@ -201,7 +202,9 @@ static bool update_calling_indirectly(Guest *guest, Function *function) {
 static void guard_indirect_recursion(Guest *guest) {
     guest_propagate(guest, update_calling_indirectly);
     VEC_EACH(function, &guest->functions) {
-        (*function)->needs_stack |= (*function)->address_taken && (*function)->calls_indirectly;
+        if ((*function)->address_taken && (*function)->calls_indirectly) {
+            guard(*function);
+        }
     }
 }
 
@@ -210,6 +213,7 @@ void guest_plan_frames(Guest *guest) {
     guard_indirect_recursion(guest);
     guest_share_frames(guest);
     VEC_EACH(function, &guest->functions) {
+        function_place_polls(*function);
         choose_slots(guest, *function);
     }
     guest_propagate(guest, update_stack_arguments);

@@ -21,15 +21,20 @@ typedef enum {
     ROLE_RESTORE,       // or that loads it again
     ROLE_CONSTANT,      // gives `number`, whatever the registers hold
     ROLE_FLOAT_SERVICE, // a system call that may be one of SPIM's on f12 or f0
+    ROLE_FORK,          // one that may copy the process, stack and all
+    ROLE_CLONE,         // one that may start the next instruction on another stack
 } Role;
+
+enum { LINUX_FIRST = 4000, LINUX_FORK = 4002, LINUX_CLONE = 4120, LINUX_COUNT = 1000 };
 
 // An instruction. A branch comes before its delay slot, but control moves only when their block ends.
 typedef struct {
     uint32_t pc;
     uint32_t word;
-    int32_t number; // by role: an offset from the base register or the entry's stack pointer, or a value
-    uint16_t op;    // MipsOp
-    uint8_t role;   // Role
+    // By role: an offset from the base register or the entry's stack pointer, a value, or a system call's number or 0.
+    int32_t number;
+    uint16_t op;  // MipsOp
+    uint8_t role; // Role
 } Step;
 
 static inline uint32_t step_target(const Step *step) {
@@ -84,7 +89,8 @@ typedef struct {
     bool may_return; // as may a long jump that only adds to sp, like an unwinder's, and any jump in the general form
     int32_t sp;      // at the end, from the entry's; NO_FRAME if unknown
     bool resumes;    // a long jump can land here
-    RegSet reads;    // before it writes them
+    bool polls;
+    RegSet reads; // before it writes them
     RegSet writes;
     Liveness live_in;
     RegSet live_at_end; // after the last step, before any call
@@ -122,7 +128,9 @@ struct Function {
     // From the whole program.
     bool reachable;
     bool address_taken;
-    bool ends_context; // it is where makecontext makes a function return to
+    bool ends_context;  // it is where makecontext makes a function return to
+    bool starts_thread; // it is what follows a clone
+    bool forks;         // or a callee does
     bool may_return;
     bool catches;          // some block resumes
     bool loose;            // may follow no calling convention
@@ -175,11 +183,18 @@ typedef struct {
     U32Vec code_labels;   // addresses inside functions that code makes, in order
     Functions functions;  // in the end only the reachable ones, by address
     IntMap function_at;
+    U32Vec syscalls; // the numbers of those that it can make, in order
+    bool makes_any_syscall;
+    bool forks_indirectly;
     bool is_exact;           // all arithmetic heeds the rounding mode and sets the exception flags
     bool has_data_in_code;   // after calls
     RegSet indirect_results; // the cells that are read after any indirect call
     RegSet global_registers; // those that the program uses as global variables, or passes through pointers
 } Guest;
+
+#define EACH_STEP(step, function)                                                                                      \
+    VEC_EACH(block_, &(function)->blocks)                                                                              \
+        for (Step *step = block_->steps; step && step < block_->steps + block_->step_count; step++)
 
 static inline bool range_has(Range range, uint32_t address) { return address - range.start < range.end - range.start; }
 
@@ -243,6 +258,12 @@ void store_for_unwinder(Function *function);
 
 // generated.c
 bool guest_makes_code(const Guest *guest);
+
+// syscalls.c
+void guest_survey_syscalls(Guest *guest);
+
+// polls.c
+void function_place_polls(Function *function);
 
 // unaligned.c
 void pair_unaligned_accesses(const Guest *guest, Block *block);

@@ -83,8 +83,7 @@ static void lift_step(Lifter *l, const Step *step) {
     if (guest_is_code(l->guest, step->pc)) { // otherwise the jump that led here is to blame
         l->b.position = line ? (uint32_t)(line - l->lines->rows.items) + 1 : 0;
     }
-    bool has_no_effect =
-        step->op == MIPS_SYNC || step->op == MIPS_SYNCI || step->op == MIPS_PREF || step->op == MIPS_PREFX;
+    bool has_no_effect = step->op == MIPS_SYNCI || step->op == MIPS_PREF || step->op == MIPS_PREFX;
     if (step->role == ROLE_SKIPPED || has_no_effect || (step->word == 0 && step->op == MIPS_SLL)) {
         return;
     }
@@ -92,6 +91,9 @@ static void lift_step(Lifter *l, const Step *step) {
         write_reg(l, MIPS_REG_GP, ir_i32(&l->b, step->number));
     } else if (mips_flags(step->op) & MIPS_HAS_DELAY_SLOT) {
         latch_transfer(l, step);
+    } else if (step->op == MIPS_SYNC) {
+        ir_call(&l->b, &runtime.fence, NULL);
+        l->after_sync = true;
     } else if (step->op == MIPS_SYSCALL) {
         lift_syscall(l, step);
     } else if (!lift_access(l, step) && !lift_integer(l, step) && !lift_float(l, step)) {
@@ -187,6 +189,10 @@ static void lift_block(Lifter *l, uint32_t index) {
     l->block = block;
     l->b.block = lifted_block(index);
     l->latched = IR_NONE;
+    l->after_sync = false;
+    if (block->polls) {
+        lift_invoke(l, &runtime.poll, NULL);
+    }
     for (uint32_t i = 0; i < block->step_count; i++) {
         lift_step(l, &block->steps[i]);
     }

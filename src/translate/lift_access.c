@@ -135,9 +135,23 @@ static void store(Lifter *l, const Step *step, Access access) {
     if (!slot || slot->stored_too) {
         ir_store(&l->b, access.width, access.base, access.offset, value);
     }
-    if (step->op == MIPS_SC) {
-        write_reg(l, access.reg, ir_i32(&l->b, 1));
+}
+
+// A store after a barrier releases a lock or the like, and may race with another thread's sc.
+static bool lift_atomic(Lifter *l, const Step *step, Access access) {
+    bool is_ordered = l->after_sync && step->op == MIPS_SW && step->role == ROLE_PLAIN;
+    if (!is_ordered && step->op != MIPS_LL && step->op != MIPS_SC) {
+        return false;
     }
+    IrValue args[] = {ir_immediate(&l->b, IR_ADD, access.base, access.offset), read_reg(l, access.reg)};
+    if (is_ordered) {
+        ir_call(&l->b, &runtime.store_ordered, args);
+    } else {
+        write_reg(l, access.reg,
+                  ir_call(&l->b, step->op == MIPS_LL ? &runtime.load_linked : &runtime.store_conditional, args));
+    }
+    l->after_sync = false;
+    return true;
 }
 
 bool lift_access(Lifter *l, const Step *step) {
@@ -146,6 +160,9 @@ bool lift_access(Lifter *l, const Step *step) {
         return false;
     }
     Access access = describe(l, step);
+    if (lift_atomic(l, step, access)) {
+        return true;
+    }
     bool is_half = step->op == MIPS_LWL || step->op == MIPS_LWR || step->op == MIPS_SWL || step->op == MIPS_SWR;
     if (is_half && step->role != ROLE_WHOLE) {
         lift_partial(l, step, access);

@@ -1,7 +1,7 @@
 // Entries, calls, returns and system calls.
 #include "translate/lifter.h"
 
-enum { LINUX_PIPE = 4042, LINUX_FIRST = 4000, MAX_ERRNO = 4095 };
+enum { LINUX_PIPE = 4042, MAX_ERRNO = 4095 };
 
 // In the order of REG_F12_CELL and those after it.
 static const struct {
@@ -144,24 +144,9 @@ static void call_directly(Lifter *l, const Function *callee, RegSet live) {
     }
 }
 
-// Global register variables cross an indirect call, in both directions, through the context.
-static void keep_globals(Lifter *l) {
-    REGS_EACH(reg, l->guest->global_registers) {
-        IrValue value = ir_unary(&l->b, IR_ZEXT, IR_I64, read_reg(l, reg));
-        ir_call(&l->b, &runtime.keep, (IrValue[]){ir_i32(&l->b, reg), value});
-    }
-}
-
-static void take_globals(Lifter *l) {
-    REGS_EACH(reg, l->guest->global_registers) {
-        IrValue value = ir_call(&l->b, &runtime.kept, (IrValue[]){ir_i32(&l->b, reg)});
-        write_reg(l, reg, ir_unary(&l->b, IR_LOW, IR_I32, value));
-    }
-}
-
 static void take_indirect_results(Lifter *l, IrValue v0, RegSet live) {
     forget(l, regs_and(regs_without(regs_caller_saved(), regs_of(MIPS_REG_GP)), live));
-    take_globals(l);
+    read_kept(l, l->guest->global_registers);
     write_reg(l, MIPS_REG_V0, v0);
     read_cells(l, regs_and(regs_cells(live), REGS_RESULT_CELLS));
 }
@@ -175,8 +160,8 @@ static void read_arguments(Lifter *l, IrValue *args) {
 static IrValue call_indirectly(Lifter *l, IrValue target) {
     IrValue args[6] = {target, read_reg(l, MIPS_REG_SP)};
     read_arguments(l, args + 2);
-    keep_globals(l);
-    return lift_invoke(l, &runtime.indirect_call, args);
+    keep_registers(l, l->guest->global_registers); // they cross the call, both ways, through the context
+    return lift_invoke(l, l->guest->forks_indirectly ? &runtime.forking_call : &runtime.indirect_call, args);
 }
 
 static void pass_return_address(Lifter *l) {
@@ -251,7 +236,8 @@ static void tail_call_indirectly(Lifter *l, IrValue target) {
     ir_set(b, &runtime.tail_sp, sp);
     IrValue v0 = call_indirectly(l, target);
     ir_set(b, &runtime.tail_sp, sp); // a long jump within the callee clears it
-    take_indirect_results(l, ir_call(b, &runtime.finish_tail_calls, (IrValue[]){v0, outer}), l->function->results);
+    const IrSymbol *finish = l->guest->forks_indirectly ? &runtime.forking_tail_calls : &runtime.finish_tail_calls;
+    take_indirect_results(l, ir_call(b, finish, (IrValue[]){v0, outer}), l->function->results);
 }
 
 void lift_tail_call(Lifter *l, IrValue target) {
@@ -270,6 +256,18 @@ void lift_tail_call(Lifter *l, IrValue target) {
     }
 }
 
+// What a new thread takes from its parent, beyond what every indirect call passes.
+static RegSet inherited_registers(const Function *child) {
+    RegSet passed = regs_or(REGS_ARGUMENTS, regs_or(regs_of(MIPS_REG_SP), regs_of(MIPS_REG_V0)));
+    return regs_without(child->params, regs_or(passed, REGS_CELLS));
+}
+
+static void prepare_child(Lifter *l, uint32_t entry) {
+    const Guest *guest = l->guest;
+    keep_registers(l, inherited_registers(guest->functions.items[int_map_get(&guest->function_at, entry)]));
+    ir_set(&l->b, &runtime.child_entry, ir_i32(&l->b, entry));
+}
+
 // The runtime gives a result or a negative errno. Linux gives the errno itself, with a flag in a3.
 void lift_syscall(Lifter *l, const Step *step) {
     IrBuilder *b = &l->b;
@@ -277,7 +275,10 @@ void lift_syscall(Lifter *l, const Step *step) {
     read_arguments(l, args + 1);
     RegSet f0 = step->role == ROLE_FLOAT_SERVICE ? regs_of(REG_F0_CELL) : REGS_NONE;
     fill_cells(l, regs_any(f0) ? regs_or(f0, regs_of(REG_F12_CELL)) : REGS_NONE);
-    IrValue result = lift_invoke(l, &runtime.syscall, args);
+    if (step->role == ROLE_CLONE) {
+        prepare_child(l, step->pc + 4);
+    }
+    IrValue result = lift_invoke(l, step->role == ROLE_FORK ? &runtime.forking_syscall : &runtime.syscall, args);
     read_cells(l, f0);
     IrValue is_pipe = ir_compare(b, IR_EQ, args[0], ir_i32(b, LINUX_PIPE));
     IrValue second = ir_get(b, &runtime.v1);
@@ -289,11 +290,8 @@ void lift_syscall(Lifter *l, const Step *step) {
 }
 
 IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *function) {
-    IrSymbol symbol = runtime.indirect_call;
-    symbol.linkage = IR_LINK_FUNCTION;
-    symbol.params.count--;
     Lifter l = {.guest = guest, .function = function};
-    lifter_start(&l, arena, symbol, function->params.fp || function->results.fp);
+    lifter_start(&l, arena, runtime_target_symbol(), function->params.fp || function->results.fp);
     set_known_registers(&l);
     write_reg(&l, MIPS_REG_SP, ir_param(&l.b, 0));
     for (unsigned i = 0; i < 4; i++) {
@@ -304,9 +302,10 @@ IrFunction *lift_adapter(Arena *arena, const Guest *guest, const Function *funct
     write_reg(&l, MIPS_REG_V0, ir_get(&l.b, &runtime.v0));
     read_kept(&l, function->ends_context ? regs_and(function->params, REGS_CALLEE_SAVED) : REGS_NONE);
     write_reg(&l, REG_STATIC_CHAIN, ir_get(&l.b, &runtime.static_chain));
-    take_globals(&l);
+    read_kept(&l, function->starts_thread ? inherited_registers(function) : REGS_NONE);
+    read_kept(&l, guest->global_registers);
     call_directly(&l, function, guest->indirect_results);
-    keep_globals(&l);
+    keep_registers(&l, guest->global_registers);
     ir_return(&l.b, (IrValue[]){read_reg(&l, MIPS_REG_V0)});
     return l.b.fn;
 }

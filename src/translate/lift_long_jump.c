@@ -59,10 +59,7 @@ void lift_long_jump(Lifter *l, IrValue target) {
     VEC_EACH(block, &l->function->blocks) {
         regs_add(&written, block->writes);
     }
-    SIGNATURE_EACH(reg, regs_and(written, carried_registers())) {
-        IrValue value = reg < REG_FP_WORDS ? ir_unary(b, IR_ZEXT, IR_I64, read_reg(l, reg)) : read_as(l, reg, IR_I64);
-        ir_call(b, &runtime.keep, (IrValue[]){ir_i32(b, reg), value});
-    }
+    keep_registers(l, regs_and(written, carried_registers()));
     IrValue link = regs_has(l->block->writes, MIPS_REG_RA) ? read_reg(l, MIPS_REG_RA) : ir_i32(b, 0);
     // A coroutine that is started by a return has nowhere to return to, but the runtime tells a start by its link.
     if (l->function->keeps_return_address && mips_rs(l->block->steps[l->block->step_count - 2].word) == MIPS_REG_RA) {
@@ -70,6 +67,14 @@ void lift_long_jump(Lifter *l, IrValue target) {
     }
     lift_invoke(l, &runtime.long_jump, (IrValue[]){target, read_reg(l, MIPS_REG_SP), l->entry_sp, link});
     ir_unreachable(b);
+}
+
+void keep_registers(Lifter *l, RegSet regs) {
+    IrBuilder *b = &l->b;
+    SIGNATURE_EACH(reg, regs) {
+        IrValue value = reg < REG_FP_WORDS ? ir_unary(b, IR_ZEXT, IR_I64, read_reg(l, reg)) : read_as(l, reg, IR_I64);
+        ir_call(b, &runtime.keep, (IrValue[]){ir_i32(b, reg), value});
+    }
 }
 
 void read_kept(Lifter *l, RegSet regs) {

@@ -31,6 +31,7 @@ typedef struct {
     IrBlockId handler;           // of long jumps, or 0
     VEC(Dispatch) dispatches;
     const Block *block;
+    bool after_sync; // and before the block's next atomic access
     IrValue latched; // the test or target of the block's branch, read before its delay slot
 } Lifter;
 
@@ -70,7 +71,8 @@ IrValue lift_invoke(Lifter *l, const IrSymbol *callee, const IrValue *args);
 // lift_long_jump.c
 void lift_long_jump(Lifter *l, IrValue target);
 void lift_handler(Lifter *l);
-// Takes registers from the last long jump.
+// Puts registers in the context, and takes them from it.
+void keep_registers(Lifter *l, RegSet regs);
 void read_kept(Lifter *l, RegSet regs);
 // Returns the block that takes exceptions from the call that ends the current one.
 IrBlockId lift_landing(Lifter *l);

@@ -47,6 +47,20 @@ const Runtime runtime = {
     .kept = ROUTINE("kept", IR_READS, INTS(1), TYPES(IR_I64)),
     .jump_further = ROUTINE("jumpFurther", IR_WRITES, NOTHING, NOTHING),
     .syscall = ROUTINE("syscall", IR_ANY_EFFECT, INTS(6), INTS(1)),
+    .poll = ROUTINE("poll", IR_ANY_EFFECT | IR_POLLS, NOTHING, NOTHING),
+    .child_entry = CELL("childEntry", IR_I32),
+    .fence = ROUTINE("fence", IR_READS | IR_WRITES, NOTHING, NOTHING),
+    .load_linked = ROUTINE("loadLinked", IR_READS | IR_WRITES, INTS(1), INTS(1)),
+    .store_conditional = ROUTINE("storeConditional", IR_READS | IR_WRITES, INTS(2), INTS(1)),
+    .store_ordered = ROUTINE("storeOrdered", IR_WRITES, INTS(2), NOTHING),
+    .forking_call = {NULL, "call", IR_LINK_INDIRECT, IR_ANY_EFFECT | IR_SUSPENDS, INTS(6), INTS(1)},
+    .forking_tail_calls = ROUTINE("finishTailCalls", IR_ANY_EFFECT | IR_SUSPENDS, INTS(2), INTS(1)),
+    .forking_syscall = ROUTINE("forkingSyscall", IR_ANY_EFFECT | IR_SUSPENDS, INTS(6), INTS(1)),
+    .save = ROUTINE("save", IR_WRITES, TYPES(IR_I64), NOTHING),
+    .save_ints = ROUTINE("saveInts", IR_WRITES, INTS(4), NOTHING),
+    .save_frame = ROUTINE("saveFrame", IR_WRITES, TYPES(IR_I64), NOTHING),
+    .resume = ROUTINE("resume", IR_WRITES, NOTHING, NOTHING),
+    .saved = ROUTINE("saved", IR_READS, INTS(1), TYPES(IR_I64)),
     .trap = ROUTINE("trap", IR_WRITES, INTS(2), NOTHING),
     .operate_exactly = ROUTINE("operateExactly", IR_READS | IR_WRITES, TYPES(IR_I32, IR_F64, IR_F64), TYPES(IR_F64)),
     .operate_in_mode = ROUTINE("operateInMode", IR_READS | IR_WRITES, TYPES(IR_I32, IR_F64, IR_F64), TYPES(IR_F64)),
@@ -74,6 +88,13 @@ static const IrSymbol compiler_routines[] = {
     DIVISION("divdi3"), DIVISION("udivdi3"), DIVISION("moddi3"), DIVISION("umoddi3"),
     SHIFT("ashldi3"),   SHIFT("lshrdi3"),    SHIFT("ashrdi3"),
 };
+
+IrSymbol runtime_target_symbol(void) {
+    IrSymbol symbol = runtime.indirect_call;
+    symbol.linkage = IR_LINK_FUNCTION;
+    symbol.params.count--;
+    return symbol;
+}
 
 uint32_t runtime_words(IrTypes types) {
     uint32_t words = types.count;

@@ -29,13 +29,19 @@ typedef struct {
     IrSymbol indirect_call;
     IrSymbol tail_sp, defer_tail_call, finish_tail_calls;
     IrSymbol long_jump, jump_target, jump_sp, keep, kept, jump_further;
-    IrSymbol syscall, trap;
+    IrSymbol syscall, trap, poll, child_entry;
+    IrSymbol fence, load_linked, store_conditional, store_ordered;
+    // In place of indirect_call, finish_tail_calls and syscall, where they can lead to a fork.
+    IrSymbol forking_call, forking_tail_calls, forking_syscall;
+    IrSymbol save, save_ints, save_frame, resume, saved;
     IrSymbol operate_exactly, operate_in_mode;
     IrSymbol round, truncate, floor, ceil, rint, to_int, to_long;
 } Runtime;
 
 extern const Runtime runtime;
 
+// What the target of an indirect call is compiled as.
+IrSymbol runtime_target_symbol(void);
 // The routine that stands in for a function of the C library, or null.
 const IrSymbol *runtime_intrinsic(const char *name);
 // How many registers an intrinsic's arguments or results take. An i64 takes two, and none is ever skipped.

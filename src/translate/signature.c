@@ -103,6 +103,7 @@ static bool update_clobbers(Guest *guest, Function *function) {
     RegSet restored = REGS_NONE;
     bool moves = function->makes_syscall;
     VEC_EACH(block, &function->blocks) {
+        moves |= block->polls;
         regs_add(&clobbers, regs_and(block->writes, regs_caller_saved()));
         regs_add(&restored, regs_without(regs_and(block->writes, REGS_CALLEE_SAVED), function->unrestored));
     }
@@ -333,7 +334,8 @@ void guest_find_signatures(Guest *guest) {
         Function *function = *entry;
         function->symbol = (IrSymbol){
             .linkage = IR_LINK_FUNCTION,
-            .effects = IR_READS | IR_WRITES | (function->moves_memory ? IR_MOVES_MEMORY : 0),
+            .effects = IR_READS | IR_WRITES | (function->moves_memory ? IR_MOVES_MEMORY : 0) |
+                       (function->forks ? IR_SUSPENDS : 0),
             .params = types_of(guest->arena, function->params, function->stack_words),
             .results = types_of(guest->arena, function->results, 0),
         };

@@ -6,6 +6,7 @@
 #include "translate/lift.h"
 #include "translate/names.h"
 #include "translate/output.h"
+#include "translate/suspend.h"
 
 #include <endian.h>
 #include <string.h>
@@ -28,6 +29,7 @@ typedef struct {
     ByteWriter line_tables;
     BytecodeTarget target;
     Module *module;
+    Resumers resumers;
     Output output;
 } Translator;
 
@@ -80,15 +82,28 @@ static void place_functions(Translator *t) {
     }
 }
 
+static void optimize(Translator *t, IrFunction *fn, const Function *function, const char *suffix) {
+    module_optimize(t->module, fn);
+    if (function->forks) {
+        resumers_add(&t->resumers, fn, arena_printf(t->guest.arena, "%s$%s", function->symbol.name, suffix));
+        ir_after_pass(fn, "suspend", &t->target.passes);
+    }
+}
+
 static void translate_function(Translator *t, const Function *function) {
     Arena arena = {0};
     if (!function->intrinsic) {
         IrFunction *fn = lift_function(&arena, &t->guest, &t->lines, function);
         ir_after_pass(fn, "lift", &t->target.passes);
+        optimize(t, fn, function, "resume");
         module_add_function(t->module, fn);
     }
     if (function->address_taken) {
-        module_add_target(t->module, function->address, lift_adapter(&arena, &t->guest, function));
+        IrFunction *adapter = lift_adapter(&arena, &t->guest, function);
+        if (function->forks) {
+            optimize(t, adapter, function, "return");
+        }
+        module_add_target(t->module, function->address, adapter);
     }
     arena_free(&arena);
 }
@@ -174,17 +189,22 @@ static bool check_layout(const Translator *t, const ProgramLayout *layout) {
     return true;
 }
 
-static void write_classes(Translator *t, const ProgramLayout *layout) {
+static void write_classes(Translator *t, ProgramLayout *layout) {
     const TranslateOptions *options = t->options;
     Guest *guest = &t->guest;
     t->module = module_new(guest->arena, &t->target, (ClassSink){take_class, t}, t->error);
+    t->resumers = (Resumers){guest->arena, t->module, .first_address = (layout->text_end + 3) & ~3U};
     place_functions(t);
     for (uint32_t i = 0; i < guest->functions.count && !t->error->failed; i++) {
+        if (i && guest->functions.items[i]->symbol.owner != guest->functions.items[i - 1]->symbol.owner) {
+            resumers_flush(&t->resumers);
+        }
         translate_function(t, guest->functions.items[i]);
         if (options->progress) {
             options->progress(options->progress_context, i + 1, guest->functions.count);
         }
     }
+    layout->text_end = resumers_finish(&t->resumers);
     add_data(t);
     module_finish(t->module, layout);
     if (t->line_tables.size) {

@@ -249,6 +249,8 @@ static bool adds_to_t9(const Step *step) {
 
 static void notice(Tracker *tracker, const State *state, Step *step, RegSet writes, Value result) {
     notice_frame_use(tracker, state, step, writes, result);
+    tracker->frame_escapes |= step->role == ROLE_CLONE; // what follows reads another stack as if it were the frame
+
     if (result.kind == VALUE_CONSTANT && (uint32_t)writes.low) {
         notice_constant(tracker, state, step, regs_next(writes, 0), result);
     }
@@ -264,6 +266,18 @@ static bool may_be_float_service(const Guest *guest, Value service) {
     return is_known ? service.number < 8 && (FLOAT_SERVICES >> service.number & 1) : guest->is_handmade;
 }
 
+static Role syscall_role(const Guest *guest, const State *state, Step *step) {
+    Value service = state->regs[MIPS_REG_V0];
+    Value stack = state->regs[MIPS_REG_A1];
+    step->number = service.kind == VALUE_CONSTANT && !service.guessed ? (int32_t)service.number : 0;
+    if (step->number == LINUX_CLONE) {
+        return value_is(stack, VALUE_CONSTANT, 0) || stack.kind == VALUE_FRAME ? ROLE_FORK : ROLE_CLONE;
+    }
+    return step->number == LINUX_FORK             ? ROLE_FORK
+           : may_be_float_service(guest, service) ? ROLE_FLOAT_SERVICE
+                                                  : ROLE_PLAIN;
+}
+
 void state_step(Tracker *tracker, State *state, Step *step) {
     const Guest *guest = tracker->guest;
     RegSet writes = instruction_writes(step->op, step->word, guest->image.fr1);
@@ -272,8 +286,7 @@ void state_step(Tracker *tracker, State *state, Step *step) {
         result.kind = VALUE_PAST_CALL;
     }
     state->fp_unchanged &= ~writes.fp;
-    step->role = step->op == MIPS_SYSCALL && may_be_float_service(guest, state->regs[MIPS_REG_V0]) ? ROLE_FLOAT_SERVICE
-                                                                                                   : ROLE_PLAIN;
+    step->role = step->op == MIPS_SYSCALL ? syscall_role(guest, state, step) : ROLE_PLAIN;
     if (is_plain_access(step->op) && state->regs[mips_rs(step->word)].kind == VALUE_FRAME) {
         step->number = (int32_t)address_of(tracker, state, step).number;
         bool is_aligned = (uint32_t)step->number % mips_access_width(step->op) == 0;

@@ -111,6 +111,7 @@ static void compile(IrFunction *fn, uint32_t limit) {
     BytecodeTarget target = {.main_class = "Main", .memory_base = 0x400000, .method_limit = limit};
     Module *module = module_new(fn->arena, &target, (ClassSink){check_class, fn->arena}, &error);
     fn->symbol.owner = module_new_code_class(module);
+    module_optimize(module, fn);
     module_add_function(module, fn);
     module_add_target(module, 0, parsed(fn->arena, "function call function pure ( ) ( )\nb0:\nreturn"));
     module_finish(module, &(ProgramLayout){0});

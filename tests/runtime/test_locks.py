@@ -77,8 +77,3 @@ def test_no_writer_gets_in_while_a_lock_changes_its_kind(guest, tmp_path):
         assert ask("set r 0 0") == "ok"
         for kind in "wr" * 200:
             assert ask(f"set {kind} 0 0", meanwhile=intrude) == "ok"
-
-
-def test_shared_writable_mapping_is_refused(guest, tmp_path):
-    with locker(guest("locks").jar, tmp_path) as ask:
-        assert ask("map") == "ENODEV"

@@ -1,7 +1,5 @@
-// Takes record locks as its input says: "set|wait|get r|w|u START LENGTH", "reopen" or "map".
+// Takes record locks as its input says: "set|wait|get r|w|u START LENGTH", or "reopen".
 #include "show.h"
-
-#include <sys/mman.h>
 
 static void lock(int fd, const char *verb) {
     char kind;
@@ -21,8 +19,6 @@ int main(void) {
     for (char verb[8]; scanf("%7s", verb) == 1;) {
         if (strcmp(verb, "reopen") == 0)
             puts(close(open("file", O_RDONLY)) == 0 ? "ok" : "failed");
-        else if (strcmp(verb, "map") == 0)
-            puts(mmap(NULL, 9, PROT_WRITE, MAP_SHARED, fd, 0) == MAP_FAILED ? strerrorname_np(errno) : "ok");
         else
             lock(fd, verb);
     }

@@ -1,5 +1,6 @@
 package ferry.runtime;
 
+import java.util.Arrays;
 import java.util.BitSet;
 
 /**
@@ -17,6 +18,7 @@ final class AddressSpace {
   /** Leaf functions don't check the stack limit, so they may use this much below it. */
   private static final int RED_ZONE = 64 << 10;
 
+  final Program program;
   final Memory memory;
   final int stackLimit;
   final int stackTop;
@@ -27,12 +29,20 @@ final class AddressSpace {
   /** The pages that hold a copy of a file. */
   private final BitSet filled = new BitSet();
 
+  /** The pages that can't be written, which matters only as the guard below a thread's stack. */
+  private final BitSet guards = new BitSet();
+
+  /** Null until it has a shared mapping. */
+  SharedMappings shared;
+
   private int brk;
 
   /** The page where mappings start, or 0 before the first one. */
   private int firstMappedPage;
 
-  AddressSpace(Program program, int stackSize, int maxSize) {
+  /** Loads a program. {@code spares} may have a dead process's memory to use again, or be null. */
+  AddressSpace(Program program, int stackSize, int maxSize, Kernel spares) {
+    this.program = program;
     stackLimit = (int) roundUp(program.imageEnd) + RED_ZONE;
     stackTop = stackLimit + (int) roundUp(stackSize);
     brk = stackTop;
@@ -40,9 +50,91 @@ final class AddressSpace {
       throw new IllegalArgumentException("the memory limit is less than the program and its stack");
     }
     // Enough heap that a small program never pays for a copy.
-    int end = stackTop + (int) roundUp(stackSize / 8);
-    memory = new Memory(program.base, end, maxSize, (program.flags & Program.BIG_ENDIAN) != 0);
+    int size = Math.min(stackTop + (int) roundUp(stackSize / 8) - program.base, maxSize);
+    byte[] bytes = spares == null ? null : spares.takeSpare(size);
+    if (bytes != null) {
+      Arrays.fill(bytes, 0, stackLimit - program.base, (byte) 0);
+      Arrays.fill(bytes, stackTop - program.base, size, (byte) 0);
+    }
+    memory =
+        new Memory(
+            program.base, bytes != null ? bytes : new byte[size], maxSize, program.isBigEndian());
     program.load(memory);
+  }
+
+  private AddressSpace(AddressSpace parent, Memory memory) {
+    this.memory = memory;
+    program = parent.program;
+    stackLimit = parent.stackLimit;
+    stackTop = parent.stackTop;
+    brk = parent.brk;
+    firstMappedPage = parent.firstMappedPage;
+    used.or(parent.used);
+    filled.or(parent.filled);
+    guards.or(parent.guards);
+    shared = parent.shared == null ? null : parent.shared.copyFor(memory);
+  }
+
+  /** Copies it for a fork, but for the part of the main stack that lies below {@code sp}. */
+  AddressSpace copy(Kernel spares, int sp) {
+    byte[] target = spares.takeSpare(memory.bytes().length);
+    target = target != null ? target : new byte[memory.bytes().length];
+    int live = sp > stackLimit && sp <= stackTop ? sp : stackLimit;
+    return new AddressSpace(this, memory.copyInto(target, stackLimit, live));
+  }
+
+  /** Returns the state for a new thread that runs here. */
+  Cpu attach(Task task) {
+    Cpu cpu = new Cpu(task, this);
+    cpu.shares = shared != null;
+    memory.attach(cpu);
+    return cpu;
+  }
+
+  void detach(Cpu cpu) {
+    if (memory.detach(cpu)) {
+      if (shared != null) {
+        shared.remove(0, Integer.MAX_VALUE);
+      }
+      cpu.task.kernel.keepSpare(memory.bytes());
+    }
+  }
+
+  /** From now on, its threads' atomic operations and barriers are real. */
+  void share() {
+    for (Cpu cpu : memory.cpus()) {
+      cpu.shares = true;
+    }
+  }
+
+  /** Brings its shared mappings into step with what they show. */
+  void synchronize() {
+    if (shared != null) {
+      shared.synchronize();
+    }
+  }
+
+  /** The words are taken as little-endian. */
+  boolean compareAndSet(int address, int expected, int value) {
+    if (shared != null && shared.word(address) != null) {
+      return shared.compareAndSet(address, expected, value);
+    }
+    return Atomics.compareAndSet(memory.bytes(), address - program.base, expected, value);
+  }
+
+  void markGuard(int address, long size, boolean isGuard) {
+    if (isMapped(address, size)) {
+      guards.set(page(address), page(address + size), isGuard);
+    }
+  }
+
+  /** The lowest address that a stack can reach without meeting a guard or unmapped memory. */
+  int stackLimitFor(int sp) {
+    if (sp <= stackTop) {
+      return sp > stackLimit ? stackLimit : 0;
+    }
+    int top = page(sp - 1);
+    return stackTop + PAGE * (Math.max(guards.previousSetBit(top), used.previousClearBit(top)) + 1);
   }
 
   /** Rounds an unsigned size or address up to whole pages. */
@@ -97,6 +189,9 @@ final class AddressSpace {
 
   /** Frees those pages of a range that are in use. The image and the stack always stay. */
   void unmap(int address, long size) {
+    if (shared != null) {
+      shared.remove(address, address + size);
+    }
     int end = page(Math.max(address + size, stackTop));
     int start = used.nextSetBit(page(Math.max(address, stackTop)));
     while (start >= 0 && start < end) {
@@ -104,6 +199,7 @@ final class AddressSpace {
       memory.fill(stackTop + start * PAGE, (stop - start) * PAGE, 0);
       used.clear(start, stop);
       filled.clear(start, stop);
+      guards.clear(start, stop);
       start = used.nextSetBit(stop);
     }
   }

@@ -3,7 +3,7 @@ package ferry.runtime;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.file.LinkOption;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
@@ -18,44 +18,47 @@ final class AttributeCalls {
 
   private AttributeCalls() {}
 
-  static int umask(FileSpace files, int mask) {
-    int before = files.umask;
-    files.umask = mask & 0777;
+  static int umask(Guest guest, int mask) throws IOException {
+    int before = guest.umask();
+    guest.umask = mask & 0777;
     return before;
   }
 
-  static int chmod(Path path, int mode) throws IOException {
-    FileSpace.setMode(path, mode);
+  static int chmod(Place place, int mode) throws IOException {
+    Errno.require(place.stat().type() != Stat.S_IFLNK, Errno.EOPNOTSUPP);
+    Modes.set(place.writablePath(), mode);
     return 0;
   }
 
-  static int chown(Path path, int uid, int gid, int flags) throws IOException {
-    boolean follows = (flags & PathCalls.AT_SYMLINK_NOFOLLOW) == 0;
-    Stat stat = Stat.of(path, follows);
+  static int chown(Place place, int uid, int gid) throws IOException {
+    Stat stat = place.stat();
     if (uid != -1 && uid != stat.uid) {
-      Files.setAttribute(path, "unix:uid", uid, Stat.options(follows));
+      Files.setAttribute(place.writablePath(), "unix:uid", uid, LinkOption.NOFOLLOW_LINKS);
     }
     if (gid != -1 && gid != stat.gid) {
-      Files.setAttribute(path, "unix:gid", gid, Stat.options(follows));
+      Files.setAttribute(place.writablePath(), "unix:gid", gid, LinkOption.NOFOLLOW_LINKS);
     }
     return 0;
   }
 
   static int utimensat(Guest guest, int dirfd, int name, int times, int flags, boolean wide)
       throws IOException {
-    Path path =
+    Place place =
         name == 0
-            ? guest.descriptors.get(dirfd).currentPath()
-            : PathCalls.resolve(guest, dirfd, name);
+            ? guest.descriptors.get(dirfd).currentPlace()
+            : PathCalls.find(guest, dirfd, name, flags);
     FileTime accessed = readTime(guest.memory, times, wide);
     FileTime modified = readTime(guest.memory, times == 0 ? 0 : times + (wide ? 16 : 8), wide);
-    boolean follows = (flags & PathCalls.AT_SYMLINK_NOFOLLOW) == 0;
-    Stat stat = Stat.of(path, follows);
     // The JDK opens and closes the file to do this, which would drop its locks, or wait on a FIFO.
-    Errno.require(!FileLocks.isLocked(stat), Errno.EBUSY);
-    Errno.require(stat.type() != Stat.S_IFIFO, Errno.EOPNOTSUPP);
-    Files.getFileAttributeView(path, BasicFileAttributeView.class, Stat.options(follows))
-        .setTimes(modified, accessed, null);
+    Errno.require(!FileLocks.isLocked(place.stat()), Errno.EBUSY);
+    Errno.require(!place.is(Stat.S_IFIFO), Errno.EOPNOTSUPP);
+    if (place.path != null || !place.is(Stat.S_IFCHR)) {
+      Files.getFileAttributeView(
+              place.writablePath(),
+              BasicFileAttributeView.class,
+              Stat.options(!place.is(Stat.S_IFLNK)))
+          .setTimes(modified, accessed, null);
+    }
     return 0;
   }
 
@@ -74,15 +77,18 @@ final class AttributeCalls {
     return FileTime.from(Instant.ofEpochSecond(seconds, nanos));
   }
 
-  static int statfs(Memory memory, Path path, int size, int result) throws IOException {
+  static int statfs(Memory memory, Place place, int size, int result) throws IOException {
     Errno.require(size == STATFS64_SIZE, Errno.EINVAL);
-    FileStore store = Files.getFileStore(path);
+    Errno.require(place.stat != null, Errno.ENOENT);
     memory.fill(result, STATFS64_SIZE, 0);
     memory.putInt(result + 4, BLOCK_SIZE);
     memory.putInt(result + 8, BLOCK_SIZE);
-    memory.putLong(result + 16, store.getTotalSpace() / BLOCK_SIZE);
-    memory.putLong(result + 24, store.getUnallocatedSpace() / BLOCK_SIZE);
-    memory.putLong(result + 48, store.getUsableSpace() / BLOCK_SIZE);
+    if (place.path != null) {
+      FileStore store = Files.getFileStore(place.path);
+      memory.putLong(result + 16, store.getTotalSpace() / BLOCK_SIZE);
+      memory.putLong(result + 24, store.getUnallocatedSpace() / BLOCK_SIZE);
+      memory.putLong(result + 48, store.getUsableSpace() / BLOCK_SIZE);
+    }
     memory.putInt(result + 64, NAME_MAX);
     return 0;
   }

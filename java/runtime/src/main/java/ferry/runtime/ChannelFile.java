@@ -1,8 +1,9 @@
 package ferry.runtime;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.LinkOption;
+import java.nio.file.FileSystems;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -10,30 +11,40 @@ import java.nio.file.attribute.FileAttribute;
 import java.util.HashSet;
 import java.util.Set;
 
-/** A regular file, device or FIFO that was opened by name. */
+/** A regular file or block device that was opened by name. */
 final class ChannelFile extends OpenFile {
+  /** The options that only the first opening of a file may have. */
+  static final Set<OpenOption> CREATING =
+      Set.of(
+          StandardOpenOption.CREATE,
+          StandardOpenOption.CREATE_NEW,
+          StandardOpenOption.TRUNCATE_EXISTING);
+
   private final FileChannel channel;
 
-  /** Java won't read and append through one channel, so O_APPEND has a second. */
+  /** Java won't read and append through one channel, so O_APPEND has a second, on the host. */
   private FileChannel appender;
-
-  /** The attributes last seen. Java has no fstat, so they stand in once the name is gone. */
-  private Stat known;
 
   private long position;
 
   /** Opens a file. {@code creation} holds the attributes that O_CREAT gives it. */
-  ChannelFile(Path path, int flags, FileAttribute<?>... creation) throws IOException {
+  ChannelFile(Kernel kernel, Place place, int flags, FileAttribute<?>... creation)
+      throws IOException {
     super(flags);
-    this.path = path;
+    this.place = place;
+    Path path = place.path;
     if ((flags & O_CREAT) != 0 && !isWritable()) {
       // Java creates only what it opens for writing.
       FileChannel.open(path, options((flags & ~O_ACCMODE) | O_WRONLY), creation).close();
     }
-    channel = FileChannel.open(path, options(flags), creation);
+    boolean isOnHost = path.getFileSystem() == FileSystems.getDefault();
+    channel =
+        isOnHost && !kernel.seesHost
+            ? SteadyChannel.openSteady(path, options(flags), creation)
+            : FileChannel.open(path, options(flags), creation);
     try {
-      known = Stat.of(path, true);
-      if ((flags & O_APPEND) != 0 && isWritable() && known.type() == Stat.S_IFREG) {
+      place.stat = place.stat != null ? place.stat : Stat.ofNew(path);
+      if ((flags & O_APPEND) != 0 && isWritable() && isOnHost && place.is(Stat.S_IFREG)) {
         appender = FileChannel.open(path, StandardOpenOption.APPEND);
       }
     } catch (IOException e) {
@@ -47,9 +58,10 @@ final class ChannelFile extends OpenFile {
     if ((flags & O_ACCMODE) != O_WRONLY) {
       options.add(StandardOpenOption.READ);
     }
-    if ((flags & O_ACCMODE) != O_RDONLY) {
-      options.add(StandardOpenOption.WRITE);
+    if ((flags & O_ACCMODE) == O_RDONLY) {
+      return options;
     }
+    options.add(StandardOpenOption.WRITE);
     if ((flags & O_CREAT) != 0) {
       options.add(
           (flags & O_EXCL) != 0 ? StandardOpenOption.CREATE_NEW : StandardOpenOption.CREATE);
@@ -57,87 +69,58 @@ final class ChannelFile extends OpenFile {
     if ((flags & O_TRUNC) != 0) {
       options.add(StandardOpenOption.TRUNCATE_EXISTING);
     }
-    if ((flags & O_NOFOLLOW) != 0) {
-      options.add(LinkOption.NOFOLLOW_LINKS);
-    }
     return options;
   }
 
   /** The attributes last seen, of which the type and identity never change. */
   Stat known() {
-    return known;
+    return place.stat;
   }
 
+  /** Java has no fstat, so the attributes last seen stand in once the name is gone. */
   @Override
   Stat stat() throws IOException {
-    Stat named = statByName();
-    if (named != null) {
-      known = named;
-    } else if (known.type() == Stat.S_IFREG) {
-      known.links = 0;
-      known.size = channel.size();
+    Stat stat = isStillNamed() ? place.stat : place.stat.unlinked();
+    if (stat.links == 0 || !Names.isHostUnix(place.path.getFileSystem())) {
+      stat.size = channel.size();
     }
-    return known;
-  }
-
-  /** Returns the attributes, or null if the file's name no longer leads to it. */
-  private Stat statByName() {
-    try {
-      Stat named = Stat.of(path, true);
-      return named.isSameFile(known) ? named : null;
-    } catch (IOException e) {
-      return null;
-    }
-  }
-
-  @Override
-  Path currentPath() throws IOException {
-    Errno.require(statByName() != null, Errno.ESTALE);
-    return path;
+    return stat;
   }
 
   @Override
   FileChannel channel() {
-    return known.type() == Stat.S_IFIFO || known.isTerminal() ? null : channel;
+    return channel;
   }
 
   @Override
-  long position() throws IOException {
-    requireChannel(Errno.ESPIPE);
+  long position() {
     return position;
   }
 
   @Override
-  void setPosition(long position) throws IOException {
-    requireChannel(Errno.ESPIPE);
+  void setPosition(long position) {
     this.position = position;
   }
 
   @Override
-  int read(Memory memory, int address, int length) throws IOException {
-    if (channel() == null) {
-      return memory.readFrom(channel, IoCalls.CURRENT, address, length);
-    }
-    int count = IoCalls.readFully(channel, position, memory, address, length);
+  int read(ByteBuffer target) throws IOException {
+    int count = Math.max(0, channel.read(target, position));
     position += count;
     return count;
   }
 
+  /** An interrupt would close the appender and drop the file's locks, so those stand in for it. */
   @Override
-  int write(Memory memory, int address, int length) throws IOException {
-    if (known.type() != Stat.S_IFREG && known.type() != Stat.S_IFBLK) {
-      return IoCalls.writeFully(channel, IoCalls.CURRENT, memory, address, length);
-    }
+  int write(ByteBuffer source) throws IOException {
+    boolean appends = (flags & O_APPEND) != 0;
     int count;
-    if ((flags & O_APPEND) == 0) {
-      count = IoCalls.writeFully(channel, position, memory, address, length);
-      position += count;
-    } else {
-      if (appender == null) {
-        appender = FileChannel.open(currentPath(), StandardOpenOption.APPEND);
-      }
-      count = IoCalls.writeFully(appender, IoCalls.CURRENT, memory, address, length);
+    if (appends && appender != null && appender.isOpen() && !FileLocks.isLocked(known())) {
+      count = appender.write(source);
       position = channel.size();
+    } else {
+      position = appends ? channel.size() : position;
+      count = channel.write(source, position);
+      position += count;
     }
     syncIfAsked();
     return count;

@@ -55,7 +55,7 @@ final class Contexts {
 
   Contexts(Cpu cpu) {
     this.cpu = cpu;
-    first = new Context(cpu.guest.space.stackTop, cpu.stackLimit);
+    first = new Context(Integer.MAX_VALUE, cpu.stackLimit);
     current = first;
   }
 
@@ -122,12 +122,12 @@ final class Contexts {
     long s0 = cpu.kept(S0);
     long s1 = cpu.kept(S1);
     try {
-      function.call(cpu, context.top, argument(0), argument(1), argument(2), argument(3));
+      cpu.call(function, context.top, argument(0), argument(1), argument(2), argument(3));
       others.remove(context.top, context);
       context.isOver = true;
       cpu.keep(S0, s0);
       cpu.keep(S1, s1);
-      link.call(cpu, context.top, 0, 0, 0, 0);
+      cpu.call(link, context.top, 0, 0, 0, 0);
       throw cpu.fault(Faults.RETURNED, 0);
     } catch (Abandoned e) {
       return;

@@ -1,10 +1,14 @@
 package ferry.runtime;
 
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 
 /** The state of one guest thread, and translated code's way into the runtime. */
-public final class Cpu {
-  /** Guest memory. {@link Memory} replaces it on growth, which only a syscall can cause. */
+public class Cpu {
+  /** Whether polls look at {@link #attention}; see {@link Polls}. */
+  static boolean isPolling;
+
+  /** Guest memory. {@link Memory} replaces it on growth, only during a syscall or a poll. */
   public byte[] memory;
 
   /** The lowest address that the stack pointer may take. */
@@ -43,11 +47,27 @@ public final class Cpu {
   /** The stack pointer of the innermost indirect tail call under way. */
   public int tailSp;
 
-  final Guest guest;
+  /** Where the thread that the next syscall makes is to start. */
+  public int childEntry;
+
+  final Task task;
+  final AddressSpace space;
   final int base;
+
+  /** Whether the kernel has something for this thread to do. */
+  volatile boolean attention;
+
+  /** Whether another thread or process can see its memory. */
+  boolean shares;
 
   /** Null until the thread switches stacks. */
   Contexts contexts;
+
+  private final boolean bigEndian;
+  private Frames frames;
+
+  /** What the last ll read, as a little-endian word. */
+  private int linked;
 
   private final Function[] functions;
   private final int textStart;
@@ -55,25 +75,71 @@ public final class Cpu {
   private Function deferred;
   private int deferredA0, deferredA1, deferredA2, deferredA3;
 
-  Cpu(Guest guest) {
-    this.guest = guest;
-    this.base = guest.program.base;
-    this.functions = guest.program.functions;
-    this.textStart = guest.program.textStart;
+  Cpu(Task task, AddressSpace space) {
+    this.task = task;
+    this.space = space;
+    base = space.program.base;
+    functions = space.program.functions;
+    textStart = space.program.textStart;
+    bigEndian = space.program.isBigEndian();
+    stackLimit = space.stackLimit;
+  }
+
+  /** Copies all that can be live across a syscall or a poll. */
+  final void copyRegisters(Cpu from) {
+    stackLimit = from.stackLimit;
+    tls = from.tls;
+    v0 = from.v0;
+    v1 = from.v1;
+    fcsr = from.fcsr;
+    f0 = from.f0;
+    f2 = from.f2;
+    f12 = from.f12;
+    f14 = from.f14;
+    staticChain = from.staticChain;
+    returnAddress = from.returnAddress;
+    framePointer = from.framePointer;
+    tailSp = from.tailSp;
+    kept = from.kept.clone();
+  }
+
+  final Cpu snapshot() {
+    Cpu copy = new Cpu(task, space);
+    copy.copyRegisters(this);
+    return copy;
+  }
+
+  final Frames frames() {
+    if (frames == null) {
+      frames = new Frames(this);
+    }
+    return frames;
+  }
+
+  /** The runtime's one way to call translated code. A fork saves the frames up to here. */
+  final int call(Function function, int sp, int a0, int a1, int a2, int a3) {
+    try {
+      return function.call(this, sp, a0, a1, a2, a3);
+    } catch (Jump jump) {
+      if (frames == null || !frames.isSaving()) {
+        throw jump;
+      }
+    }
+    return frames.forkAndFinish();
   }
 
   /** Returns the target of an indirect call, or faults if the address has no translated code. */
-  public Function function(int address) {
+  public final Function function(int address) {
     int slot = Program.slot(address, textStart);
     Function function = slot >= 0 && slot < functions.length ? functions[slot] : null;
     return function != null ? function : link(address);
   }
 
   private Function link(int address) {
-    Function function = guest.program.function(address);
-    if (function == null && Trampolines.isAt(guest.memory, address)) {
-      staticChain = guest.memory.getInt(address + Trampolines.STATIC_CHAIN);
-      function = guest.program.function(guest.memory.getInt(address + Trampolines.TARGET));
+    Function function = space.program.function(address);
+    if (function == null && Trampolines.isAt(space.memory, address)) {
+      staticChain = space.memory.getInt(address + Trampolines.STATIC_CHAIN);
+      function = space.program.function(space.memory.getInt(address + Trampolines.TARGET));
     }
     if (function == null) {
       throw fault(Faults.NO_CODE, address);
@@ -82,26 +148,102 @@ public final class Cpu {
   }
 
   /** Makes a Linux o32 syscall, and returns its result or -errno. More arguments are at sp + 16. */
-  public int syscall(int number, int a0, int a1, int a2, int a3, int sp) {
+  public final int syscall(int number, int a0, int a1, int a2, int a3, int sp) {
     return Syscalls.call(this, number, a0, a1, a2, a3, sp);
+  }
+
+  /** The same, from code whose frames can all be saved. */
+  public final int forkingSyscall(int number, int a0, int a1, int a2, int a3, int sp) {
+    if (number == Syscalls.FORK || number == Syscalls.CLONE) {
+      throw frames().startSaving(number, a0, a1, a2, a3, sp);
+    }
+    return syscall(number, a0, a1, a2, a3, sp);
+  }
+
+  /** Each loop and each cycle of calls comes through here. */
+  public void poll() {
+    if (isPolling && attention) {
+      TaskSignals.deliver(task, TaskSignals.UNKNOWN_SP);
+    }
+  }
+
+  public final void fence() {
+    if (shares) {
+      VarHandle.fullFence();
+      space.synchronize();
+    }
+  }
+
+  private int inMemoryOrder(int word) {
+    return bigEndian ? Integer.reverseBytes(word) : word;
+  }
+
+  public final int loadLinked(int address) {
+    if (shares) {
+      space.synchronize();
+    }
+    linked = LittleEndian.getInt(memory, address - base);
+    return inMemoryOrder(linked);
+  }
+
+  /** Returns 1 if it stored, which it does if the word is as {@link #loadLinked} found it. */
+  public final int storeConditional(int address, int value) {
+    if (!shares) {
+      LittleEndian.setInt(memory, address - base, inMemoryOrder(value));
+      return 1;
+    }
+    return space.compareAndSet(address, linked, inMemoryOrder(value)) ? 1 : 0;
+  }
+
+  /** A store that comes after a barrier. */
+  public final void storeOrdered(int address, int value) {
+    if (shares) {
+      Atomics.store(memory, address - base, inMemoryOrder(value));
+      space.synchronize();
+    } else {
+      LittleEndian.setInt(memory, address - base, inMemoryOrder(value));
+    }
+  }
+
+  public final void save(long value) {
+    frames().save(value);
+  }
+
+  public final void saveInts(int first, int second, int third, int fourth) {
+    save(first);
+    save(second);
+    save(third);
+    save(fourth);
+  }
+
+  public final void saveFrame(long key) {
+    frames().saveFrame(key);
+  }
+
+  public final void resume() {
+    frames.resume();
+  }
+
+  public final long saved(int index) {
+    return frames.saved(index);
   }
 
   /**
    * Raises a fault of one of the kinds in {@link Faults}. It always throws; the return type lets a
    * caller end its block with {@code throw}.
    */
-  public RuntimeException fault(int kind, int detail) {
+  public final RuntimeException fault(int kind, int detail) {
     throw Faults.raise(this, kind, detail);
   }
 
   /** The same, for translated code. */
   @SuppressWarnings("DoNotCallSuggester")
-  public void trap(int kind, int detail) {
+  public final void trap(int kind, int detail) {
     throw fault(kind, detail);
   }
 
   /** Leaves a tail call for {@link #finishTailCalls} to make, once the caller has returned. */
-  public void deferTailCall(int address, int a0, int a1, int a2, int a3) {
+  public final void deferTailCall(int address, int a0, int a1, int a2, int a3) {
     deferred = function(address);
     deferredA0 = a0;
     deferredA1 = a1;
@@ -110,31 +252,37 @@ public final class Cpu {
   }
 
   /** Returns the result of the last call in a chain of tail calls, given that of the first. */
-  public int finishTailCalls(int result, int outerSp) {
-    int last = deferred == null ? result : runDeferred();
+  public final int finishTailCalls(int result, int outerSp) {
+    int last = deferred == null ? result : runDeferred(outerSp);
     tailSp = outerSp;
     return last;
   }
 
-  private int runDeferred() {
+  private int runDeferred(int outerSp) {
     int sp = tailSp;
-    while (true) {
-      Function next = deferred;
-      deferred = null;
-      tailSp = sp;
-      int result = next.call(this, sp, deferredA0, deferredA1, deferredA2, deferredA3);
-      if (deferred == null) {
-        return result;
-      }
+    int result;
+    try {
+      do {
+        Function next = deferred;
+        deferred = null;
+        tailSp = sp;
+        result = next.call(this, sp, deferredA0, deferredA1, deferredA2, deferredA3);
+      } while (deferred != null);
+    } catch (Jump jump) {
+      save(sp);
+      save(outerSp);
+      saveFrame(Frames.TAIL_CALLS);
+      throw jump;
     }
+    return result;
   }
 
   /** A jump to the start of a function, with a {@code link} to return to, starts a new stack. */
-  public void longJump(int target, int sp, int fromSp, int link) {
+  public final void longJump(int target, int sp, int fromSp, int link) {
     jumpTarget = target;
     jumpSp = sp;
     tailSp = 0;
-    Function function = link == target || link == 0 ? null : guest.program.function(target);
+    Function function = link == target || link == 0 ? null : space.program.function(target);
     if (function != null) {
       contexts = contexts == null ? new Contexts(this) : contexts;
       contexts.start(function, function(link), sp, fromSp);
@@ -146,36 +294,36 @@ public final class Cpu {
 
   /** Passes on a long jump that is meant for a frame further out. */
   @SuppressWarnings("DoNotCallSuggester")
-  public void jumpFurther() {
+  public final void jumpFurther() {
     throw Jump.INSTANCE;
   }
 
   /** Holds a value for {@link #kept} to hand to another method. */
-  public void keep(int index, long value) {
+  public final void keep(int index, long value) {
     if (index >= kept.length) {
       kept = Arrays.copyOf(kept, 2 * index + 1);
     }
     kept[index] = value;
   }
 
-  public long kept(int index) {
+  public final long kept(int index) {
     return index < kept.length ? kept[index] : 0;
   }
 
   /** Does one of {@link Fenv}'s operations in the current mode, and sets the flags. */
-  public double operateExactly(int operation, double x, double y) {
+  public final double operateExactly(int operation, double x, double y) {
     return Fenv.operate(this, operation, x, y);
   }
 
   /** The same, but quick and without flags while the mode is to nearest. */
-  public double operateInMode(int operation, double x, double y) {
+  public final double operateInMode(int operation, double x, double y) {
     return (fcsr & Fenv.MODE_BITS) == 0
         ? Fenv.nearest(operation, x, y)
         : operateExactly(operation, x, y);
   }
 
   /** Rounds to a whole number in the current mode. */
-  public double round(double x) {
+  public final double round(double x) {
     return Fpu.round(x, fcsr);
   }
 }

@@ -33,7 +33,7 @@ final class DescriptorCalls {
   /** MIPS returns the two descriptors in registers. */
   static int pipe(Cpu cpu, int flags) throws Errno {
     Errno.require((flags & ~(OpenFile.O_CLOEXEC | OpenFile.O_NONBLOCK)) == 0, Errno.EINVAL);
-    Descriptors table = cpu.guest.descriptors;
+    Descriptors table = cpu.task.guest.descriptors;
     int reader = table.findFree(0);
     int writer = table.findFree(reader + 1);
     Pipe pipe = new Pipe(flags);
@@ -42,7 +42,7 @@ final class DescriptorCalls {
   }
 
   static int pipe2(Cpu cpu, int result, int flags) throws Errno {
-    Memory memory = cpu.guest.memory;
+    Memory memory = cpu.task.guest.memory;
     memory.check(result, 8);
     memory.putInt(result, pipe(cpu, flags));
     memory.putInt(result + 4, cpu.v1);
@@ -57,8 +57,8 @@ final class DescriptorCalls {
     return 0;
   }
 
-  static int fcntl(Guest guest, int fd, int command, int argument) throws IOException {
-    Descriptors table = guest.descriptors;
+  static int fcntl(Task task, int fd, int command, int argument) throws IOException {
+    Descriptors table = task.guest.descriptors;
     OpenFile file = table.get(fd);
     return switch (command) {
       case F_DUPFD, F_DUPFD_CLOEXEC -> {
@@ -78,7 +78,7 @@ final class DescriptorCalls {
           LockCalls.F_OFD_GETLK,
           LockCalls.F_OFD_SETLK,
           LockCalls.F_OFD_SETLKW ->
-          LockCalls.fcntl(guest, file, command, argument);
+          LockCalls.fcntl(task, file, command, argument);
       default -> -Errno.EINVAL;
     };
   }

@@ -20,6 +20,33 @@ final class Descriptors {
     this.guest = guest;
   }
 
+  void inherit(Descriptors parent) {
+    limit = parent.limit;
+    files = parent.files.clone();
+    closeOnExec.or(parent.closeOnExec);
+    for (OpenFile file : files) {
+      if (file != null) {
+        file.references++;
+      }
+    }
+  }
+
+  void closeForExec() {
+    for (int fd = closeOnExec.nextSetBit(0); fd >= 0; fd = closeOnExec.nextSetBit(fd + 1)) {
+      closeRange(fd, fd);
+    }
+  }
+
+  /** Gives a file the lowest free descriptor, or closes it if there is none. */
+  int add(OpenFile file, boolean closesOnExec) throws IOException {
+    file.references++;
+    try {
+      return put(findFree(0), file, closesOnExec);
+    } finally {
+      file.release();
+    }
+  }
+
   /** One more than the highest descriptor that can be open now. */
   int size() {
     return files.length;
@@ -70,9 +97,7 @@ final class Descriptors {
     OpenFile file = get(fd);
     files[fd] = null;
     file.releaseLocks(guest);
-    if (--file.references == 0) {
-      file.close();
-    }
+    file.release();
     return 0;
   }
 

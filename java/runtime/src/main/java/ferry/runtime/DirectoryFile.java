@@ -1,13 +1,16 @@
 package ferry.runtime;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** An open directory, or a file opened with O_PATH. Java can hold either only by its name. */
 final class DirectoryFile extends OpenFile {
@@ -15,27 +18,27 @@ final class DirectoryFile extends OpenFile {
   private static final int NAME_OFFSET = 19;
 
   /** The listing, made at the first read after an open or a rewind. A position is an index. */
-  private List<Path> entries;
+  private List<String> entries;
 
   private long position;
 
-  DirectoryFile(Path path, int flags) {
+  DirectoryFile(Place place, int flags) {
     super(flags);
-    this.path = path;
+    this.place = place;
   }
 
   @Override
-  Stat stat() throws IOException {
-    return Stat.of(path, (flags & O_NOFOLLOW) == 0);
+  Stat stat() {
+    return isStillNamed() ? place.stat : place.stat.unlinked();
   }
 
   @Override
-  int read(Memory memory, int address, int length) throws IOException {
+  int read(ByteBuffer target) throws IOException {
     throw new Errno(Errno.EISDIR);
   }
 
   @Override
-  int write(Memory memory, int address, int length) throws IOException {
+  int write(ByteBuffer source) throws IOException {
     throw new Errno(Errno.EBADF);
   }
 
@@ -50,30 +53,34 @@ final class DirectoryFile extends OpenFile {
     entries = position == 0 ? null : entries;
   }
 
+  /** Other file systems can't be asked, and need no such step. */
   @Override
   void sync(boolean metadata) throws IOException {
     Errno.require(isReadable(), Errno.EBADF);
-    try (FileChannel channel = FileChannel.open(path)) {
-      channel.force(true);
+    if (place.path != null && Names.isHostUnix(place.path.getFileSystem())) {
+      try (FileChannel channel = FileChannel.open(currentPlace().path)) {
+        channel.force(true);
+      }
     }
   }
 
   /** Fills a buffer with records for getdents64, and returns their size. */
-  int readEntries(FileSpace files, Memory memory, int address, int size) throws IOException {
+  int readEntries(Guest guest, int address, int size) throws IOException {
     Errno.require(isReadable(), Errno.EBADF);
+    Errno.require(isStillNamed(), Errno.ENOENT);
+    Memory memory = guest.memory;
     if (entries == null) {
-      entries = list();
+      entries = list(guest);
     }
     int used = 0;
     for (; position < entries.size(); position++) {
-      Path entry = entries.get((int) position);
-      String name = files.toName(entry.getFileName());
+      String name = entries.get((int) position);
       int length = (NAME_OFFSET + name.length() + 1 + 7) & -8;
       if (length > size - used) {
         Errno.require(used > 0, Errno.EINVAL);
         break;
       }
-      Stat stat = statOrUnknown(entry);
+      Stat stat = statOrUnknown(guest, name);
       memory.putLong(address + used, stat.guestInode());
       memory.putLong(address + used + 8, position + 1);
       memory.putShort(address + used + 16, length);
@@ -84,26 +91,27 @@ final class DirectoryFile extends OpenFile {
     return used;
   }
 
-  private List<Path> list() throws IOException {
-    List<Path> all = new ArrayList<>(List.of(path.resolve("."), path.resolve("..")));
-    try (DirectoryStream<Path> stream = Files.newDirectoryStream(path)) {
-      for (Path entry : stream) {
-        all.add(entry);
+  private List<String> list(Guest guest) throws IOException {
+    Set<String> all = new LinkedHashSet<>(List.of(".", ".."));
+    if (place.path != null) {
+      try (DirectoryStream<Path> stream = Files.newDirectoryStream(place.path)) {
+        for (Path entry : stream) {
+          all.add(Names.toName(entry.getFileName()));
+        }
+      } catch (DirectoryIteratorException e) {
+        throw e.getCause();
       }
-    } catch (DirectoryIteratorException e) {
-      throw e.getCause();
     }
-    return all;
+    all.addAll(guest.kernel.mounts().extrasIn(guest, place.name));
+    return new ArrayList<>(all);
   }
 
   /** An entry may have gone since the listing, or lie in a directory that can't be searched. */
-  private static Stat statOrUnknown(Path entry) {
+  private Stat statOrUnknown(Guest guest, String name) {
     try {
-      return Stat.of(entry, false);
+      return guest.kernel.mounts().find(guest, place.name, name, false).stat();
     } catch (IOException e) {
-      Stat unknown = new Stat();
-      unknown.inode = 1;
-      return unknown;
+      return Stat.ofOwn(0, name);
     }
   }
 }

@@ -10,6 +10,8 @@ final class Errno extends IOException {
   static final int EINTR = 4;
   static final int EIO = 5;
   static final int ENXIO = 6;
+  static final int E2BIG = 7;
+  static final int ENOEXEC = 8;
   static final int EBADF = 9;
   static final int ECHILD = 10;
   static final int EAGAIN = 11;
@@ -41,11 +43,31 @@ final class Errno extends IOException {
   static final int ENOSYS = 89;
   static final int ELOOP = 90;
   static final int ENOTEMPTY = 93;
+  static final int ENOTSOCK = 95;
+  static final int EDESTADDRREQ = 96;
+  static final int EMSGSIZE = 97;
+  static final int EPROTOTYPE = 98;
+  static final int ENOPROTOOPT = 99;
+  static final int EPROTONOSUPPORT = 120;
   static final int EOPNOTSUPP = 122;
+  static final int EAFNOSUPPORT = 124;
+  static final int EADDRINUSE = 125;
+  static final int EADDRNOTAVAIL = 126;
+  static final int ENETUNREACH = 128;
   static final int ECONNRESET = 131;
+  static final int EISCONN = 133;
+  static final int ENOTCONN = 134;
   static final int ETIMEDOUT = 145;
+  static final int ECONNREFUSED = 146;
+  static final int EHOSTUNREACH = 148;
+  static final int EALREADY = 149;
+  static final int EINPROGRESS = 150;
+
   static final int ESTALE = 151;
   static final int EDQUOT = 1133;
+
+  /** Like EINTR, but the syscall starts again if the handler asks for that. No guest sees it. */
+  static final int RESTART = 512;
 
   private static final long serialVersionUID = 1;
 

@@ -39,10 +39,11 @@ final class Faults {
           case UNKNOWN_INSTRUCTION ->
               new Termination(Signal.ILL, "unknown instruction " + hex(detail), null);
           case TRAP -> trap(detail);
-          case NO_CODE -> new Termination(Signal.SEGV, noCode(cpu.guest.program, detail), null);
+          case NO_CODE -> new Termination(Signal.SEGV, noCode(cpu.space.program, detail), null);
           default -> new Termination(Signal.ILL, "a function that must not return did", null);
         };
-    int code = kind == TRAP && detail == TRAP_OVERFLOW ? Signals.FPE_INTOVF : Signals.SI_FAULT;
+    int code =
+        kind == TRAP && detail == TRAP_OVERFLOW ? SignalInfo.FPE_INTOVF : SignalInfo.SI_FAULT;
     return handle(cpu, end, code, kind == NO_CODE ? detail : 0);
   }
 
@@ -70,10 +71,10 @@ final class Faults {
 
   /** Returns the end of a guest whose code threw a Java exception, which has unwound it. */
   static Termination escaped(Cpu cpu, Throwable thrown) {
-    Integer address = faultAddress(cpu.guest.memory, thrown);
+    Integer address = faultAddress(cpu.space.memory, thrown);
     Termination end = explain(thrown, address);
     try {
-      return handle(cpu, end, Signals.SI_FAULT, address == null ? 0 : address);
+      return handle(cpu, end, SignalInfo.SI_FAULT, address == null ? 0 : address);
     } catch (Termination byHandler) {
       return byHandler.signal == end.signal ? end : byHandler;
     } catch (RuntimeException | VirtualMachineError e) {
@@ -90,6 +91,8 @@ final class Faults {
       return new Termination(Signal.SEGV, "stack overflow", thrown);
     } else if (thrown instanceof OutOfMemoryError) {
       return new Termination(Signal.KILL, "the JVM is out of memory; raise -Xmx", thrown);
+    } else if (thrown instanceof InternalError) {
+      return new Termination(Signal.BUS, "a mapped file has been cut short", thrown);
     } else if (thrown instanceof Jump) {
       return new Termination(Signal.SEGV, "longjmp to a frame that has returned", thrown);
     }
@@ -113,10 +116,23 @@ final class Faults {
   }
 
   private static Termination handle(Cpu cpu, Termination end, int code, int address) {
-    if (cpu.guest.signals != null) {
-      cpu.guest.signals.handleFault(end.signal, code, address);
+    if (cpu.task.guest.signals != null) {
+      TaskSignals.handleFault(cpu.task, new SignalInfo(end.signal, code, address, 0, 0));
     }
     return end;
+  }
+
+  /** Says why a command's process died. A child's parent tells of the signals that it was sent. */
+  static void report(Task task, Termination end) {
+    boolean isRoutine = end.signal == Signal.PIPE || end.signal == Signal.INT;
+    if (end.isFault || (task.guest == task.kernel.first && !isRoutine)) {
+      String path = Host.decode(task.guest.executable);
+      String name =
+          path.substring(
+              path.lastIndexOf('/') + 1, path.length() - (path.endsWith(".jar") ? 4 : 0));
+      String stack = CallStack.format(task.cpu.space.program.getClass(), end.getStackTrace());
+      System.err.print(name + ": " + end.getMessage() + "\n" + stack);
+    }
   }
 
   private static boolean isNearNull(int address) {

@@ -43,7 +43,7 @@ final class FileLocks {
 
   private FileLocks() {}
 
-  private static List<Long> key(Stat file) {
+  static List<Long> key(Stat file) {
     return List.of(file.device, file.inode);
   }
 

@@ -1,146 +1,121 @@
 package ferry.runtime;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
-/**
- * One guest process. It starts with no descriptors and no files; whoever makes it grants them.
- * Strings that it sees are byte strings, with one character for each byte.
- */
+/** One process. Strings that it sees are byte strings, with one character for each byte. */
 final class Guest {
-  /** Java stack bytes to allow for each byte of C stack: an interpreted frame can be over 1 KB. */
-  static final int JAVA_STACK_RATIO = 64;
-
-  private static final int AT_PHDR = 3;
-  private static final int AT_PHENT = 4;
-  private static final int AT_PHNUM = 5;
-  private static final int AT_PAGESZ = 6;
-  private static final int AT_ENTRY = 9;
-  private static final int AT_CLKTCK = 17;
-  private static final int AT_SECURE = 23;
-  private static final int AT_RANDOM = 25;
-  private static final int AT_EXECFN = 31;
-
-  final Program program;
-  final AddressSpace space;
-  final Memory memory;
-  final Cpu cpu;
+  final Kernel kernel;
+  final int pid;
   final Descriptors descriptors = new Descriptors(this);
+  final List<Task> tasks = new ArrayList<>();
+  final List<Guest> children = new ArrayList<>();
 
-  int pid = 1;
+  /** What an exec replaces. */
+  AddressSpace space;
+
+  Memory memory;
 
   /** The target of /proc/self/exe. */
-  String executable = "/program";
+  String executable;
 
-  /** Whether the guest sees the host's files and user, as a command does. */
-  boolean seesHost;
+  /** Null for the first process and for orphans. */
+  Guest parent;
 
-  /** Null until first used. */
+  int group;
+  int session;
+  int niceness;
+  boolean hasExeced;
+
+  /** The signal that tells the parent of its end. */
+  int exitSignal;
+
+  /** Whether its parent waits for it to exec or end. */
+  boolean holdsParent;
+
+  boolean isStopped;
+
+  /** A stop or continuation that the parent has yet to wait for, as a wait status; or 0. */
+  int unreportedChange;
+
+  /** Null while it lives. */
+  volatile Termination ending;
+
+  /** CPU time in nanoseconds: of its threads that have ended, and of the children it has reaped. */
+  long spentTime;
+
+  long childrenTime;
+
+  /** These three are null until first used. */
   Signals signals;
 
-  private FileSpace files;
+  Timers timers;
+  private WaitQueue childChanges;
 
-  Guest(Program program, int stackSize, int maxMemory) {
-    this.program = program;
-    space = new AddressSpace(program, stackSize, maxMemory);
-    memory = space.memory;
-    cpu = new Cpu(this);
-    cpu.stackLimit = space.stackLimit;
-    memory.attach(cpu);
+  /** A path with no links in it; null for the one that the system starts in. */
+  String directory;
+
+  /** Negative for the one that the system starts with. */
+  int umask = -1;
+
+  Guest(Kernel kernel, int pid, AddressSpace space) {
+    this.kernel = kernel;
+    this.pid = pid;
+    group = pid;
+    session = pid;
+    use(space);
+    kernel.processes.put(pid, this);
+    kernel.countLiving(1);
+  }
+
+  void use(AddressSpace next) {
+    space = next;
+    memory = next.memory;
   }
 
   Signals signals() {
     if (signals == null) {
-      signals = new Signals(cpu);
+      signals = new Signals(this);
     }
     return signals;
   }
 
-  FileSpace files() throws IOException {
-    if (files == null) {
-      if (!seesHost) {
-        throw new Errno(Errno.EACCES);
-      }
-      files = FileSpace.ofHost();
+  WaitQueue childChanges() {
+    if (childChanges == null) {
+      childChanges = new WaitQueue();
     }
-    return files;
+    return childChanges;
   }
 
-  /** Runs the program on the calling thread until it ends, then closes its descriptors. */
-  Termination run(String[] arguments, String[] environment) {
-    try {
-      int sp = buildStack(arguments, environment);
-      cpu.function(program.entry).call(cpu, sp, 0, 0, 0, 0);
-      throw cpu.fault(Faults.RETURNED, 0);
-    } catch (Termination end) {
-      return end;
-    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
-      return Faults.escaped(cpu, thrown);
-    } finally {
-      descriptors.closeRange(0, Integer.MAX_VALUE);
-      if (cpu.contexts != null) {
-        cpu.contexts.close();
-      }
-    }
+  String directory() throws IOException {
+    return directory != null ? directory : kernel.mounts().firstDirectory;
   }
 
-  /** Lays out argc, argv, envp and auxv as Linux does, and returns the stack pointer. */
-  private int buildStack(String[] arguments, String[] environment) {
-    int random = space.stackTop - 16;
-    memory.putBytes(random, Host.randomBytes(16), 0, 16);
-    long textSize = sizeOf(arguments) + sizeOf(environment);
-    int[] auxv = {
-      AT_PHDR,
-      program.phdr,
-      AT_PHENT,
-      32,
-      AT_PHNUM,
-      program.phnum,
-      AT_PAGESZ,
-      AddressSpace.PAGE,
-      AT_ENTRY,
-      program.entry,
-      AT_CLKTCK,
-      100,
-      AT_SECURE,
-      0,
-      AT_RANDOM,
-      random,
-      AT_EXECFN,
-      (int) (random - textSize),
-      0,
-      0
-    };
-    int words = 3 + arguments.length + environment.length + auxv.length;
-    if (textSize + 4L * words > space.stackSize() / 2) {
-      throw Faults.raise(cpu, Faults.STACK_OVERFLOW, 0);
-    }
-    int text = (int) (random - textSize);
-    int sp = (text - 4 * words) & -16;
-    memory.putInt(sp, arguments.length);
-    int envp = putStrings(sp + 4, text, arguments);
-    int at = putStrings(envp, text + (int) sizeOf(arguments), environment);
-    for (int i = 0; i < auxv.length; i++) {
-      memory.putInt(at + 4 * i, auxv[i]);
-    }
-    return sp;
+  int umask() throws IOException {
+    return umask >= 0 ? umask : kernel.mounts().hostUmask;
   }
 
-  private static long sizeOf(String[] strings) {
-    long size = 0;
-    for (String string : strings) {
-      size += string.length() + 1;
+  /** Ends the process, unless it has ended. Its threads find out at their next syscall or poll. */
+  void end(Termination how) {
+    if (ending != null) {
+      return;
     }
-    return size;
-  }
-
-  /** Stores strings and a null-ended vector of them, and returns the address past the vector. */
-  private int putStrings(int vector, int text, String[] strings) {
-    for (String string : strings) {
-      memory.putInt(vector, text);
-      memory.putString(text, string);
-      vector += 4;
-      text += string.length() + 1;
+    ending = how;
+    isStopped = false;
+    for (Task task : tasks) {
+      task.kill();
     }
-    return vector + 4;
+    space.synchronize();
+    descriptors.closeRange(0, Integer.MAX_VALUE);
+    if (timers != null) {
+      timers.deleteAll(true);
+    }
+    if (parent != null || !children.isEmpty()) {
+      WaitCalls.announceEnd(this);
+    } else {
+      kernel.processes.remove(pid);
+    }
+    kernel.countLiving(-1);
   }
 }

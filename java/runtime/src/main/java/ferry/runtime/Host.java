@@ -27,6 +27,15 @@ final class Host {
     return new String(bytes.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
   }
 
+  /** The name by which a command's guests know a file: C:\dir is /c/dir. */
+  static String guestName(File file) {
+    String path = file.getAbsolutePath().replace(File.separatorChar, '/');
+    return encode(
+        path.startsWith("/")
+            ? path
+            : "/" + Character.toLowerCase(path.charAt(0)) + path.substring(2));
+  }
+
   static boolean isAscii(String text) {
     return text.getBytes(StandardCharsets.UTF_8).length == text.length();
   }

@@ -1,6 +1,7 @@
 package ferry.runtime;
 
-import java.io.IOException;
+import java.net.ConnectException;
+import java.net.PortUnreachableException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -9,6 +10,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.NotLinkException;
+import java.nio.file.ReadOnlyFileSystemException;
 import java.util.Map;
 
 /** Finds the errno behind an exception from the JDK, which keeps only its class and its text. */
@@ -42,13 +44,23 @@ final class HostErrors {
           Map.entry("Directory not empty", Errno.ENOTEMPTY),
           Map.entry("Operation not supported", Errno.EOPNOTSUPP),
           Map.entry("Connection reset by peer", Errno.ECONNRESET),
+          Map.entry("Connection reset", Errno.ECONNRESET),
+          Map.entry("Connection refused", Errno.ECONNREFUSED),
+          Map.entry("Connection timed out", Errno.ETIMEDOUT),
+          Map.entry("Address already in use", Errno.EADDRINUSE),
+          Map.entry("Cannot assign requested address", Errno.EADDRNOTAVAIL),
+          Map.entry("Network is unreachable", Errno.ENETUNREACH),
+          Map.entry("No route to host", Errno.EHOSTUNREACH),
+          Map.entry("Message too long", Errno.EMSGSIZE),
+          Map.entry("Transport endpoint is not connected", Errno.ENOTCONN),
+          Map.entry("Exec format error", Errno.ENOEXEC),
           Map.entry("Stale file handle", Errno.ESTALE),
           Map.entry("Disk quota exceeded", Errno.EDQUOT));
 
   private HostErrors() {}
 
   /** Returns the errno for an exception: EIO if nothing better is known. */
-  static int errno(IOException e) {
+  static int errno(Exception e) {
     if (e instanceof Errno errno) {
       return errno.number;
     } else if (e instanceof NoSuchFileException) {
@@ -65,6 +77,14 @@ final class HostErrors {
       return Errno.EINVAL;
     } else if (e instanceof AtomicMoveNotSupportedException) {
       return Errno.EXDEV;
+    } else if (e instanceof PortUnreachableException) {
+      return Errno.ECONNREFUSED;
+    } else if (e instanceof ReadOnlyFileSystemException) {
+      return Errno.EROFS;
+    } else if (e instanceof UnsupportedOperationException) {
+      return Errno.EOPNOTSUPP;
+    } else if (e instanceof IllegalArgumentException) {
+      return Errno.EINVAL;
     }
     String text =
         String.valueOf(e instanceof FileSystemException f ? f.getReason() : e.getMessage());
@@ -72,6 +92,13 @@ final class HostErrors {
     if (text.contains("symbolic link") || text.contains("NOFOLLOW_LINKS")) {
       return Errno.ELOOP;
     }
-    return BY_TEXT.getOrDefault(text, Errno.EIO);
+    for (Map.Entry<String, Integer> entry : BY_TEXT.entrySet()) {
+      // java.io puts it in brackets after the file's name, and java.net before the address.
+      if (text.endsWith("(" + entry.getKey() + ")") || text.startsWith(entry.getKey() + ":")) {
+        return entry.getValue();
+      }
+    }
+    return BY_TEXT.getOrDefault(
+        text, e instanceof ConnectException ? Errno.ECONNREFUSED : Errno.EIO);
   }
 }

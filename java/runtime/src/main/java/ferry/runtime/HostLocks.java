@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The locks that the JVM holds on one file against other processes.
@@ -25,7 +26,7 @@ final class HostLocks {
   /** Another JVM's probe looks like a lock for a moment, so a probe must fail this often. */
   private static final int PROBES = 3;
 
-  private record Piece(FileLocks.Lock range, FileLock lock) {}
+  private record Piece(FileLocks.Lock range, FileLock lock, FileChannel channel) {}
 
   /** The pieces, by their first byte. They never overlap. */
   private final TreeMap<Long, Piece> pieces = new TreeMap<>();
@@ -39,14 +40,14 @@ final class HostLocks {
     List<FileLocks.Lock> old = union(before);
     List<FileChannel> channels = new ArrayList<>(List.of(channel));
     for (Piece piece : pieces.values()) {
-      channels.add(piece.lock.channel());
+      channels.add(piece.channel);
     }
     if (hold(union(after), channels)) {
       return true;
     }
     // What we held a moment ago can have been taken only in part, and rarely for long.
     while (!hold(old, channels)) {
-      TimeCalls.sleep(RETRY_NANOS);
+      LockSupport.parkNanos(RETRY_NANOS);
     }
     return false;
   }
@@ -130,22 +131,24 @@ final class HostLocks {
   private boolean takeAll(List<FileLocks.Lock> ranges, List<FileChannel> channels)
       throws IOException {
     for (FileLocks.Lock range : ranges) {
-      FileLock lock = tryLock(channels, range, range.mode());
-      if (lock == null) {
+      Piece piece = tryLock(channels, range, range.mode());
+      if (piece == null) {
         return false;
       }
-      pieces.put(range.start(), new Piece(range, lock));
+      pieces.put(range.start(), piece);
     }
     return true;
   }
 
   /** Locks through the first channel whose access mode allows it; null if the range is taken. */
-  private static FileLock tryLock(
+  private static Piece tryLock(
       List<FileChannel> channels, FileLocks.Lock range, FileLocks.Mode mode) throws IOException {
     for (FileChannel channel : channels) {
       try {
-        return channel.tryLock(
-            range.start(), range.end() - range.start(), mode == FileLocks.Mode.SHARED);
+        FileLock lock =
+            channel.tryLock(
+                range.start(), range.end() - range.start(), mode == FileLocks.Mode.SHARED);
+        return lock == null ? null : new Piece(range, lock, channel);
       } catch (OverlappingFileLockException e) {
         return null; // Other Java code in this JVM holds it.
       } catch (NonReadableChannelException | NonWritableChannelException e) {
@@ -172,10 +175,10 @@ final class HostLocks {
   private static boolean canLock(ChannelFile file, FileLocks.Lock range, FileLocks.Mode mode)
       throws IOException {
     for (int i = 0; i < PROBES; i++) {
-      TimeCalls.sleep(i * RETRY_NANOS);
-      FileLock lock = tryLock(List.of(file.channel()), range, mode);
-      if (lock != null) {
-        lock.release();
+      LockSupport.parkNanos(i * RETRY_NANOS);
+      Piece piece = tryLock(List.of(file.channel()), range, mode);
+      if (piece != null) {
+        piece.lock.release();
         return true;
       }
     }

@@ -9,7 +9,7 @@ final class IoCalls {
   /** In place of a position: use and advance the file's own. */
   static final long CURRENT = -1;
 
-  private static final int IOV_MAX = 1024;
+  private static final int SENDFILE_SIZE = 128 << 10;
   private static final int SEEK_DATA = 3;
   private static final int SEEK_HOLE = 4;
 
@@ -21,21 +21,21 @@ final class IoCalls {
     int done = 0;
     int count;
     do {
-      count = memory.readFrom(channel, position + done, address + done, length - done);
+      count =
+          Math.max(0, channel.read(memory.window(address + done, length - done), position + done));
       done += count;
     } while (count == Memory.MAX_TRANSFER && done < length);
     return done;
   }
 
   /** Writes a whole buffer. An error after some of it gives a short count, as on Linux. */
-  static int writeFully(FileChannel channel, long position, Memory memory, int address, int length)
+  private static int writeFully(
+      FileChannel channel, long position, Memory memory, int address, int length)
       throws IOException {
     int done = 0;
     try {
       while (done < length) {
-        done +=
-            memory.writeTo(
-                channel, position < 0 ? position : position + done, address + done, length - done);
+        done += channel.write(memory.window(address + done, length - done), position + done);
       }
     } catch (IOException e) {
       if (done == 0) {
@@ -51,7 +51,7 @@ final class IoCalls {
     FileChannel channel =
         file.requireChannel(file instanceof DirectoryFile ? Errno.EISDIR : Errno.ESPIPE);
     Errno.require(file.isReadable(), Errno.EBADF);
-    return readFully(channel, position, memory, address, Syscalls.usable(memory, address, length));
+    return readFully(channel, position, memory, address, Transfers.usable(memory, address, length));
   }
 
   static int pwrite(OpenFile file, Memory memory, int address, int length, long position)
@@ -60,58 +60,80 @@ final class IoCalls {
     FileChannel channel = file.requireChannel(Errno.ESPIPE);
     Errno.require(file.isWritable(), Errno.EBADF);
     long at = (file.flags & OpenFile.O_APPEND) != 0 ? channel.size() : position;
-    int count = writeFully(channel, at, memory, address, Syscalls.usable(memory, address, length));
+    int count = writeFully(channel, at, memory, address, Transfers.usable(memory, address, length));
     file.syncIfAsked();
     return count;
   }
 
   /** Serves readv, writev and, given a position, preadv and pwritev. */
-  static int vector(
-      OpenFile file, Memory memory, int vector, int count, long position, boolean writes)
+  static int vector(Task task, OpenFile file, int vector, int count, long position, boolean writes)
       throws IOException {
     Errno.require(writes ? file.isWritable() : file.isReadable(), Errno.EBADF);
-    Errno.require(count >= 0 && count <= IOV_MAX, Errno.EINVAL);
-    memory.check(vector, 8 * count);
+    Vectors vectors = new Vectors(task.guest.memory, vector, count);
+    Memory scratch = Memory.scratch(Math.min(vectors.size, Memory.MAX_TRANSFER));
     int done = 0;
-    for (int i = 0; i < count; i++) {
-      int address = memory.getInt(vector + 8 * i);
-      int length = memory.getInt(vector + 8 * i + 4);
-      try {
-        Errno.require(length >= 0 && done + length >= 0, Errno.EINVAL);
-        int moved =
+    try {
+      for (int moved = Memory.MAX_TRANSFER;
+          moved == Memory.MAX_TRANSFER && done < vectors.size;
+          done += moved) {
+        int length = Math.min(vectors.size - done, Memory.MAX_TRANSFER);
+        vectors.copy(done, scratch, writes ? length : 0, true);
+        moved =
             transfer(
+                task,
                 file,
-                memory,
-                address,
+                scratch,
                 length,
                 position == CURRENT ? CURRENT : position + done,
                 writes);
-        done += moved;
-        if (moved < length
-            || (!writes && done > 0 && file.channel() == null && file.available() == 0)) {
-          break;
-        }
-      } catch (IOException | IndexOutOfBoundsException e) {
-        if (done == 0) {
-          throw e;
-        }
-        break;
+        vectors.copy(done, scratch, writes ? 0 : moved, false);
+      }
+    } catch (IOException e) {
+      if (done == 0) {
+        throw e;
       }
     }
     return done;
   }
 
   private static int transfer(
-      OpenFile file, Memory memory, int address, int length, long position, boolean writes)
+      Task task, OpenFile file, Memory scratch, int length, long position, boolean writes)
       throws IOException {
     if (position == CURRENT) {
       return writes
-          ? Syscalls.write(file, memory, address, length)
-          : Syscalls.read(file, memory, address, length);
+          ? Transfers.write(task, file, scratch, 0, length)
+          : Transfers.read(task, file, scratch, 0, length);
     }
     return writes
-        ? pwrite(file, memory, address, length, position)
-        : pread(file, memory, address, length, position);
+        ? pwrite(file, scratch, 0, length, position)
+        : pread(file, scratch, 0, length, position);
+  }
+
+  /** {@code offset} points to 32 or 64 bits, or is null for the source's own position. */
+  static int sendfile(
+      Task task, OpenFile target, OpenFile source, int offset, int count, boolean wide)
+      throws IOException {
+    Memory memory = task.guest.memory;
+    Errno.require(source.isReadable() && target.isWritable(), Errno.EBADF);
+    Errno.require(source instanceof ChannelFile, Errno.EINVAL);
+    long position =
+        offset == 0 ? source.position() : wide ? memory.getLong(offset) : memory.getInt(offset);
+    long left = Math.max(0, source.channel().size() - position);
+    int size =
+        (int)
+            Math.min(
+                Math.min(Integer.toUnsignedLong(count), Math.max(left, AddressSpace.PAGE)),
+                SENDFILE_SIZE);
+    Memory scratch = Memory.scratch(size);
+    int sent = Transfers.write(task, target, scratch, 0, pread(source, scratch, 0, size, position));
+    if (offset == 0) {
+      source.setPosition(position + sent);
+    } else if (wide) {
+      memory.putLong(offset, position + sent);
+    } else {
+      memory.putInt(offset, (int) position + sent);
+    }
+    return sent;
   }
 
   /** Returns the position that an offset and one of SEEK_SET, SEEK_CUR and SEEK_END name. */
@@ -120,7 +142,8 @@ final class IoCalls {
         switch (whence) {
           case OpenFile.SEEK_SET -> offset;
           case OpenFile.SEEK_CUR -> file.position() + offset;
-          case OpenFile.SEEK_END -> file.requireChannel(Errno.ESPIPE).size() + offset;
+          case OpenFile.SEEK_END ->
+              file instanceof Device ? 0 : file.requireChannel(Errno.ESPIPE).size() + offset;
           default -> throw new Errno(Errno.EINVAL);
         };
     Errno.require(position >= 0, Errno.EINVAL);
@@ -187,14 +210,24 @@ final class IoCalls {
     return 0;
   }
 
-  static int fsync(OpenFile file, boolean metadata) throws IOException {
-    file.sync(metadata);
+  static int fsync(Task task, OpenFile file, boolean metadata) throws IOException {
+    file.references++;
+    task.stepOut();
+    try {
+      file.sync(metadata);
+    } finally {
+      try {
+        task.stepIn();
+      } finally {
+        file.release();
+      }
+    }
     return 0;
   }
 
   static int getdents(Guest guest, OpenFile file, int buffer, int size) throws IOException {
     if (file instanceof DirectoryFile directory) {
-      return directory.readEntries(guest.files(), guest.memory, buffer, size);
+      return directory.readEntries(guest, buffer, size);
     }
     throw new Errno(Errno.ENOTDIR);
   }

@@ -26,7 +26,8 @@ final class LockCalls {
   private LockCalls() {}
 
   /** Serves fcntl's lock commands. From F_GETLK64 on, the struct flock has 64-bit offsets. */
-  static int fcntl(Guest guest, OpenFile open, int command, int flock) throws IOException {
+  static int fcntl(Task task, OpenFile open, int command, int flock) throws IOException {
+    Guest guest = task.guest;
     ChannelFile file = lockable(open);
     Object owner = command >= F_OFD_GETLK ? file : guest;
     boolean wide = command >= F_GETLK64;
@@ -39,11 +40,14 @@ final class LockCalls {
     Errno.require(wanted.mode() != FileLocks.Mode.SHARED || file.isReadable(), Errno.EBADF);
     Errno.require(wanted.mode() != FileLocks.Mode.EXCLUSIVE || file.isWritable(), Errno.EBADF);
     return set(
-        file, wanted, command == F_SETLKW || command == F_SETLKW64 || command == F_OFD_SETLKW);
+        task,
+        file,
+        wanted,
+        command == F_SETLKW || command == F_SETLKW64 || command == F_OFD_SETLKW);
   }
 
   /** Java has only record locks, so this is one on the whole file, as Linux does it on NFS. */
-  static int flock(OpenFile open, int operation) throws IOException {
+  static int flock(Task task, OpenFile open, int operation) throws IOException {
     FileLocks.Mode mode =
         switch (operation & ~LOCK_NB) {
           case LOCK_SH -> FileLocks.Mode.SHARED;
@@ -53,7 +57,10 @@ final class LockCalls {
         };
     ChannelFile file = lockable(open);
     return set(
-        file, new FileLocks.Lock(file, 0, FileLocks.TO_END, mode), (operation & LOCK_NB) == 0);
+        task,
+        file,
+        new FileLocks.Lock(file, 0, FileLocks.TO_END, mode),
+        (operation & LOCK_NB) == 0);
   }
 
   private static ChannelFile lockable(OpenFile open) throws Errno {
@@ -64,11 +71,14 @@ final class LockCalls {
   }
 
   /** Waits by trying again, since only an interrupt ends Java's own wait, and that drops locks. */
-  private static int set(ChannelFile file, FileLocks.Lock wanted, boolean waits)
+  private static int set(Task task, ChannelFile file, FileLocks.Lock wanted, boolean waits)
       throws IOException {
-    while (!FileLocks.set(file, wanted)) {
-      Errno.require(waits, Errno.EAGAIN);
-      TimeCalls.sleep(RETRY_NANOS);
+    try (Wait wait = new Wait(task)) {
+      while (!FileLocks.set(file, wanted)) {
+        Errno.require(waits, Errno.EAGAIN);
+        wait.sleep(RETRY_NANOS);
+        Errno.require(file.references > 0, Errno.EBADF);
+      }
     }
     return 0;
   }

@@ -1,19 +1,15 @@
 package ferry.runtime;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /**
- * A guest's bytes. Only this class knows how they are held: in one array, whose index is the
- * address less the image's base, so that a null pointer falls outside it. An access outside the
- * array throws {@link IndexOutOfBoundsException}, before any byte is moved.
+ * A guest's bytes. They are held in one array, whose index is the address less the image's base, so
+ * that a null pointer falls outside it. An access outside the array throws {@link
+ * IndexOutOfBoundsException}, before any byte is moved.
  */
 public final class Memory {
   /** Addresses stay positive, and a page count never overflows. */
@@ -28,18 +24,50 @@ public final class Memory {
   private final List<Cpu> cpus = new ArrayList<>();
   private byte[] bytes;
 
-  /** Makes memory from {@code base} to {@code end} that can grow to {@code maxSize} bytes. */
-  Memory(int base, int end, int maxSize, boolean bigEndian) {
+  /** Makes memory that starts as {@code bytes} at {@code base}, and can grow to {@code maxSize}. */
+  Memory(int base, byte[] bytes, int maxSize, boolean bigEndian) {
     this.base = base;
     this.limit = (int) Math.min((long) base + maxSize, ADDRESS_LIMIT);
     this.bigEndian = bigEndian;
-    this.bytes = new byte[Math.min(end, limit) - base];
+    this.bytes = bytes;
+  }
+
+  /** A buffer of the kernel's own, with addresses from 0. */
+  static Memory scratch(int size) {
+    return new Memory(0, new byte[size], size, false);
+  }
+
+  /** The same, in this memory's byte order. */
+  Memory scratchLike(int size) {
+    return new Memory(0, new byte[size], size, bigEndian);
+  }
+
+  /** Makes a copy in {@code target}, which is as big, but for the bytes of one range. */
+  Memory copyInto(byte[] target, int skipFrom, int skipTo) {
+    System.arraycopy(bytes, 0, target, 0, skipFrom - base);
+    System.arraycopy(bytes, skipTo - base, target, skipTo - base, end() - skipTo);
+    return new Memory(base, target, limit - base, bigEndian);
+  }
+
+  /** The array itself, until the next growth. */
+  byte[] bytes() {
+    return bytes;
   }
 
   /** Keeps a thread's view of memory current from now on. */
   void attach(Cpu cpu) {
     cpus.add(cpu);
     cpu.memory = bytes;
+  }
+
+  /** Returns whether that was the last thread. */
+  boolean detach(Cpu cpu) {
+    cpus.remove(cpu);
+    return cpus.isEmpty();
+  }
+
+  List<Cpu> cpus() {
+    return cpus;
   }
 
   /** The address past the last byte that exists now. */
@@ -72,7 +100,18 @@ public final class Memory {
     return true;
   }
 
+  /** Each comes into the kernel at its next poll, and waits there for the lock that we hold. */
+  private void stopOtherThreads() {
+    for (Cpu cpu : cpus) {
+      for (int tries = 1; cpus.size() > 1 && cpu.task.inUserMode; tries++) {
+        cpu.attention = true;
+        Atomics.pause(tries);
+      }
+    }
+  }
+
   private boolean resize(int size) {
+    stopOtherThreads();
     try {
       bytes = Arrays.copyOf(bytes, size);
     } catch (OutOfMemoryError e) {
@@ -200,32 +239,8 @@ public final class Memory {
     Arrays.fill(bytes, index, index + length, (byte) value);
   }
 
-  /** Reads once from a stream, and returns the count: 0 at its end. */
-  int readFrom(InputStream in, int address, int length) throws IOException {
-    return Math.max(0, in.read(bytes, index(address, length), length));
-  }
-
-  /** Reads once from a channel, at a position or (if negative) its own; 0 at its end. */
-  int readFrom(FileChannel channel, long position, int address, int length) throws IOException {
-    ByteBuffer window = window(address, length);
-    return Math.max(0, position < 0 ? channel.read(window) : channel.read(window, position));
-  }
-
-  /** Writes a whole range to a stream. */
-  void writeTo(OutputStream out, int address, int length) throws IOException {
-    int index = index(address, length);
-    for (int left = length; left > 0; left -= MAX_TRANSFER) {
-      out.write(bytes, index + length - left, Math.min(left, MAX_TRANSFER));
-    }
-  }
-
-  /** Writes once to a channel, at a position or (if negative) its own, and returns the count. */
-  int writeTo(FileChannel channel, long position, int address, int length) throws IOException {
-    ByteBuffer window = window(address, length);
-    return position < 0 ? channel.write(window) : channel.write(window, position);
-  }
-
-  private ByteBuffer window(int address, int length) {
+  /** Returns a view of a range's start, which is good until the next growth. */
+  ByteBuffer window(int address, int length) {
     return ByteBuffer.wrap(bytes, index(address, length), Math.min(length, MAX_TRANSFER));
   }
 }

@@ -1,12 +1,14 @@
 package ferry.runtime;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.file.FileSystems;
 
 /** The syscalls that map memory. Protections are accepted and not enforced. */
 final class MemoryCalls {
+  static final int PROT_WRITE = 2;
+
   private static final int PAGE = AddressSpace.PAGE;
-  private static final int PROT_WRITE = 2;
+
   private static final int MAP_PRIVATE = 2;
   private static final int MAP_TYPE = 0xf;
   private static final int MAP_FIXED = 0x10;
@@ -15,36 +17,90 @@ final class MemoryCalls {
   private static final int MREMAP_MAYMOVE = 1;
   private static final int MADV_DONTNEED = 4;
 
+  private static final int MS_ASYNC = 1;
+  private static final int MS_SYNC = 4;
+  private static final int MS_FLAGS = 7;
+
+  /**
+   * A larger shared mapping of a read-only descriptor is a plain copy, unless the file is locked.
+   */
+  private static final int MAX_WATCHED_SIZE = 1 << 20;
+
   private MemoryCalls() {}
 
   static int mmap(Guest guest, int hint, int length, int protection, int flags, int fd, long offset)
       throws IOException {
     Errno.require(length != 0 && offset % PAGE == 0 && (flags & MAP_TYPE) != 0, Errno.EINVAL);
-    FileChannel source =
-        (flags & MAP_ANONYMOUS) != 0 ? null : source(guest.descriptors.get(fd), protection, flags);
+    OpenFile file =
+        (flags & MAP_ANONYMOUS) != 0
+            ? null
+            : mappable(guest.descriptors.get(fd), protection, flags);
     long size = AddressSpace.roundUp(length);
-    int address = place(guest.space, hint, size, flags);
+    AddressSpace space = guest.space;
+    int address = place(space, hint, size, flags);
+    space.markGuard(address, size, (protection & PROT_WRITE) == 0);
+    boolean isShared = (flags & MAP_TYPE) != MAP_PRIVATE;
     try {
-      if (source != null) {
-        guest.space.markFilled(address, size);
-        IoCalls.readFully(source, offset, guest.memory, address, (int) size);
+      if (file != null || isShared) {
+        space.markFilled(address, size);
       }
-    } catch (IOException e) {
-      guest.space.unmap(address, size);
-      throw e;
+      if (isShared && !servesAsCopy(file, size)) {
+        share(space, address, (int) size, file, offset);
+      } else if (file != null) {
+        IoCalls.readFully(file.channel(), offset, guest.memory, address, (int) size);
+      }
+    } catch (IOException | UnsupportedOperationException | OutOfMemoryError e) {
+      space.unmap(address, size);
+      throw e instanceof IOException cause
+          ? cause
+          : new Errno(e instanceof Error ? Errno.ENOMEM : Errno.ENODEV);
     }
     return address;
   }
 
-  /** A file mapping is a copy, so one that must stay in step with the file is refused. */
-  private static FileChannel source(OpenFile file, int protection, int flags) throws IOException {
-    Errno.require(file.isReadable(), Errno.EACCES);
-    FileChannel channel = file.requireChannel(Errno.ENODEV);
-    if ((flags & MAP_TYPE) != MAP_PRIVATE) {
-      Errno.require((protection & PROT_WRITE) == 0 || file.isWritable(), Errno.EACCES);
-      Errno.require(!file.isWritable() && !FileLocks.isLocked(file.stat()), Errno.ENODEV);
+  /** Returns null for /dev/zero. */
+  private static OpenFile mappable(OpenFile file, int protection, int flags) throws IOException {
+    boolean changesFile = (flags & MAP_TYPE) != MAP_PRIVATE && (protection & PROT_WRITE) != 0;
+    Errno.require(file.isReadable() && (!changesFile || file.isWritable()), Errno.EACCES);
+    if (file instanceof Device device && device.number == Device.ZERO) {
+      return null;
     }
-    return channel;
+    file.requireChannel(Errno.ENODEV);
+    return file;
+  }
+
+  /** Keeping in step takes time for each byte, and some file systems can't map at all. */
+  private static boolean servesAsCopy(OpenFile file, long size) throws IOException {
+    if (file == null || file.isWritable() || FileLocks.isLocked(file.stat())) {
+      return false;
+    }
+    return size > MAX_WATCHED_SIZE
+        || !(file instanceof ChannelFile)
+        || file.place.path.getFileSystem() != FileSystems.getDefault();
+  }
+
+  private static void share(AddressSpace space, int address, int size, OpenFile file, long offset)
+      throws IOException {
+    Errno.require(file == null || file instanceof ChannelFile, Errno.ENODEV);
+    Errno.require(
+        file == null || !(file.channel() instanceof SteadyChannel) || file.isStillNamed(),
+        Errno.ENODEV);
+    space.shared = space.shared != null ? space.shared : new SharedMappings(space.memory);
+    space.share();
+    space.shared.add(address, size, (ChannelFile) file, offset);
+  }
+
+  static int msync(AddressSpace space, int address, int length, int flags) throws Errno {
+    boolean isKnown =
+        (flags & ~MS_FLAGS) == 0 && (flags & (MS_ASYNC | MS_SYNC)) != (MS_ASYNC | MS_SYNC);
+    Errno.require(address % PAGE == 0 && isKnown, Errno.EINVAL);
+    Errno.require(
+        address < space.stackTop || space.isMapped(address, AddressSpace.roundUp(length)),
+        Errno.ENOMEM);
+    if (space.shared != null && (flags & MS_SYNC) != 0) {
+      space.shared.force(address, address + AddressSpace.roundUp(length));
+    }
+    return 0;
   }
 
   private static int place(AddressSpace space, int hint, long size, int flags) throws Errno {

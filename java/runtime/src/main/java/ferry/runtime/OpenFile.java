@@ -1,8 +1,8 @@
 package ferry.runtime;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 
 /**
  * An open file description, which several descriptors may share. Each method's default is what
@@ -36,14 +36,19 @@ abstract class OpenFile {
   static final int POLLERR = 8;
   static final int POLLHUP = 0x10;
 
+  /** What a read or write gives if it would have to wait. */
+  static final int BLOCKS = -1;
+
   /** The access mode and status flags, as F_GETFL gives them. */
   int flags;
 
-  /** How many descriptors refer to this. */
+  /** How many descriptors, mappings and syscalls under way refer to this. */
   int references;
 
   /** Where the file was last known to be, or null if it never had a name. */
-  Path path;
+  Place place;
+
+  private WaitQueue changes;
 
   OpenFile(int flags) {
     this.flags = flags & ~(O_CREAT | O_TRUNC | O_EXCL | O_NOCTTY | O_CLOEXEC);
@@ -63,11 +68,33 @@ abstract class OpenFile {
 
   abstract Stat stat() throws IOException;
 
-  /** Reads at least one byte, or returns 0 at the end of the file. The length is positive. */
-  abstract int read(Memory memory, int address, int length) throws IOException;
+  /** Returns a count above 0, 0 at the end of the file, or {@link #BLOCKS}. */
+  abstract int read(ByteBuffer target) throws IOException;
 
-  /** Writes at least one byte. The length is positive. */
-  abstract int write(Memory memory, int address, int length) throws IOException;
+  /** The same, for a thread that nothing could interrupt, so that it may wait in the host. */
+  int readWaiting(ByteBuffer target) throws IOException {
+    return read(target);
+  }
+
+  /** Returns a count above 0, or {@link #BLOCKS}. */
+  abstract int write(ByteBuffer source) throws IOException;
+
+  /** Whether a write may wait in the host, and so is made outside the kernel's lock. */
+  boolean isSlow() {
+    return false;
+  }
+
+  /** Woken when what {@link #poll} gives may have changed. */
+  final WaitQueue changes() {
+    if (changes == null) {
+      changes = new WaitQueue();
+    }
+    return changes;
+  }
+
+  Wait newWait(Task task, boolean writes) {
+    return new Wait(task);
+  }
 
   /** Returns the channel for access by position, or null if the file has no positions. */
   FileChannel channel() throws IOException {
@@ -105,20 +132,48 @@ abstract class OpenFile {
     return POLLIN | POLLOUT;
   }
 
+  /** The same, for a caller that won't wait and look again. */
+  int pollOnce() throws IOException {
+    return poll();
+  }
+
   /** Returns how many bytes can be read without waiting. */
   long available() throws IOException {
     return Math.max(0, requireChannel(Errno.ENOTTY).size() - position());
   }
 
-  /** Returns the path by which the file can be changed now. */
-  Path currentPath() throws IOException {
-    Errno.require(path != null, Errno.EPERM);
-    return path;
+  /** Looks at the file's name again, and returns whether that still leads to it. */
+  final boolean isStillNamed() {
+    try {
+      Stat named = place.path == null ? place.stat : Stat.of(place.path, !place.is(Stat.S_IFLNK));
+      place.stat = named.isSameFile(place.stat) ? named : place.stat;
+      return place.stat == named;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Returns the place through which the file can be changed now. */
+  final Place currentPlace() throws Errno {
+    Errno.require(place != null, Errno.EPERM);
+    Errno.require(isStillNamed(), Errno.ESTALE);
+    return place;
+  }
+
+  /** The target of its link in /proc/self/fd. */
+  String name() {
+    return place != null ? place.name : "anon_inode:[" + System.identityHashCode(this) + "]";
   }
 
   /** Drops an owner's record locks on the file, as any close does. */
   void releaseLocks(Object owner) throws IOException {}
 
-  /** Called when the last descriptor is closed. */
+  final void release() throws IOException {
+    if (--references == 0) {
+      close();
+    }
+  }
+
+  /** Called when the last reference is released. */
   void close() throws IOException {}
 }

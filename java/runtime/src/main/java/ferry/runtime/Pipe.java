@@ -1,16 +1,18 @@
 package ferry.runtime;
 
+import java.nio.ByteBuffer;
+
 /** A pipe inside the JVM: a ring buffer and its two ends. */
 final class Pipe {
   private static final int CAPACITY = 64 << 10;
 
-  /** A write up to this size is never split. */
+  /** A write up to this size is never split. Most pipes never need more room than that, either. */
   private static final int PIPE_BUF = 4096;
 
   final OpenFile reader;
   final OpenFile writer;
 
-  private final byte[] ring = new byte[CAPACITY];
+  private byte[] ring = new byte[PIPE_BUF];
   private int start;
   private int count;
   private boolean oneEndClosed;
@@ -20,51 +22,28 @@ final class Pipe {
     writer = new End(OpenFile.O_WRONLY | flags);
   }
 
-  private synchronized int take(Memory memory, int address, int length) throws Errno {
-    while (count == 0 && !oneEndClosed) {
-      await(reader);
-    }
-    int size = Math.min(length, count);
-    int first = Math.min(size, CAPACITY - start);
-    memory.putBytes(address, ring, start, first);
-    memory.putBytes(address + first, ring, 0, size - first);
-    start = (start + size) % CAPACITY;
+  private int take(ByteBuffer target) {
+    int size = Math.min(target.remaining(), count);
+    int first = Math.min(size, ring.length - start);
+    target.put(ring, start, first).put(ring, 0, size - first);
+    start = (start + size) % ring.length;
     count -= size;
-    notifyAll();
     return size;
   }
 
-  private synchronized int put(Memory memory, int address, int length) throws Errno {
-    int done = 0;
-    while (done < length && !oneEndClosed) {
-      if (CAPACITY - count >= (length <= PIPE_BUF ? length : 1)) {
-        int end = (start + count) % CAPACITY;
-        int size = Math.min(length - done, CAPACITY - count);
-        int first = Math.min(size, CAPACITY - end);
-        memory.getBytes(address + done, ring, end, first);
-        memory.getBytes(address + done + first, ring, 0, size - first);
-        count += size;
-        done += size;
-        notifyAll();
-      } else if (done > 0 && writer.isNonBlocking()) {
-        break;
-      } else {
-        await(writer);
-      }
+  private int put(ByteBuffer source) {
+    int size = Math.min(source.remaining(), CAPACITY - count);
+    if (count + size > ring.length) {
+      byte[] larger = new byte[CAPACITY];
+      count = take(ByteBuffer.wrap(larger));
+      start = 0;
+      ring = larger;
     }
-    Errno.require(done > 0, Errno.EPIPE);
-    return done;
-  }
-
-  @SuppressWarnings("WaitNotInLoop") // Each caller loops.
-  private synchronized void await(OpenFile end) throws Errno {
-    Errno.require(!end.isNonBlocking(), Errno.EAGAIN);
-    try {
-      wait();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new Errno(Errno.EINTR);
-    }
+    int end = (start + count) % ring.length;
+    int first = Math.min(size, ring.length - end);
+    source.get(ring, end, first).get(ring, 0, size - first);
+    count += size;
+    return size;
   }
 
   private final class End extends OpenFile {
@@ -74,42 +53,45 @@ final class Pipe {
 
     @Override
     Stat stat() {
-      return Stat.ofPipe(Pipe.this);
+      return Stat.ofOwn(Stat.S_IFIFO | 0600, Pipe.this);
     }
 
     @Override
-    int read(Memory memory, int address, int length) throws Errno {
-      return take(memory, address, length);
+    int read(ByteBuffer target) {
+      if (count == 0) {
+        return oneEndClosed ? 0 : BLOCKS;
+      }
+      writer.changes().wakeAll();
+      return take(target);
     }
 
     @Override
-    int write(Memory memory, int address, int length) throws Errno {
-      return put(memory, address, length);
+    int write(ByteBuffer source) throws Errno {
+      Errno.require(!oneEndClosed, Errno.EPIPE);
+      if (CAPACITY - count < (source.remaining() <= PIPE_BUF ? source.remaining() : 1)) {
+        return BLOCKS;
+      }
+      reader.changes().wakeAll();
+      return put(source);
     }
 
     @Override
     int poll() {
-      synchronized (Pipe.this) {
-        if (isReadable()) {
-          return (count > 0 ? POLLIN : 0) | (oneEndClosed ? POLLHUP : 0);
-        }
-        return (CAPACITY - count >= PIPE_BUF ? POLLOUT : 0) | (oneEndClosed ? POLLERR : 0);
+      if (isReadable()) {
+        return (count > 0 ? POLLIN : 0) | (oneEndClosed ? POLLHUP : 0);
       }
+      return (CAPACITY - count >= PIPE_BUF ? POLLOUT : 0) | (oneEndClosed ? POLLERR : 0);
     }
 
     @Override
     long available() {
-      synchronized (Pipe.this) {
-        return count;
-      }
+      return count;
     }
 
     @Override
     void close() {
-      synchronized (Pipe.this) {
-        oneEndClosed = true;
-        Pipe.this.notifyAll();
-      }
+      oneEndClosed = true;
+      (this == reader ? writer : reader).changes().wakeAll();
     }
   }
 }

@@ -1,73 +1,77 @@
 package ferry.runtime;
 
-import java.util.concurrent.locks.LockSupport;
-
-/** The syscalls that describe the process, its user and its machine. */
+/** The syscalls that describe the process, its group and its machine. */
 final class ProcessCalls {
   private static final int RLIMIT_STACK = 3;
   private static final int RLIMIT_CORE = 4;
   private static final int RLIMIT_NOFILE = 5;
+  private static final int RLIMIT_NPROC = 8;
+  private static final int RLIMIT_SIGPENDING = 11;
   private static final int RLIMIT_COUNT = 16;
   private static final long UNLIMITED = -1;
   private static final int UTS_FIELD = 65;
   private static final int SYSINFO_SIZE = 64;
-  private static final int FUTEX_WAIT = 0;
-  private static final int FUTEX_WAKE = 1;
-  private static final int FUTEX_WAIT_BITSET = 9;
-  private static final int FUTEX_WAKE_BITSET = 10;
-  private static final int FUTEX_COMMAND = 0x7f;
-  private static final int FUTEX_CLOCK_REALTIME = 0x100;
-
-  /** The user and group of a guest that doesn't see the host's, or whose host has none. */
-  private static final String DEFAULT_IDS = "1000 1000 1000";
 
   private ProcessCalls() {}
 
-  /** Returns the real (0), effective (1) or saved (2) id of the kind "Uid" or "Gid". */
-  static int id(Guest guest, String kind, int which) {
-    return Integer.parseUnsignedInt(status(guest, kind, DEFAULT_IDS)[which]);
-  }
-
-  private static String[] status(Guest guest, String key, String otherwise) {
-    return guest.seesHost ? Host.status(key, otherwise) : otherwise.split(" ", -1);
-  }
-
-  static int getresid(Guest guest, String kind, int... results) {
-    for (int i = 0; i < results.length; i++) {
-      guest.memory.putInt(results[i], id(guest, kind, i));
-    }
-    return 0;
-  }
-
-  /** The JVM can't change its user, so only a change to the present one succeeds. */
-  static int setid(Guest guest, String kind, int... ids) throws Errno {
-    for (int wanted : ids) {
-      Errno.require(wanted == -1 || wanted == id(guest, kind, 1), Errno.EPERM);
-    }
-    return 0;
-  }
-
-  static int getgroups(Guest guest, int size, int list) throws Errno {
-    String[] groups = status(guest, "Groups", "1000");
-    Errno.require(size == 0 || size >= groups.length, Errno.EINVAL);
-    for (int i = 0; size != 0 && i < groups.length; i++) {
-      guest.memory.putInt(list + 4 * i, Integer.parseUnsignedInt(groups[i]));
-    }
-    return groups.length;
+  private static Guest find(Guest caller, int pid) throws Errno {
+    Guest guest = pid == 0 ? caller : caller.kernel.processes.get(pid);
+    Errno.require(guest != null, Errno.ESRCH);
+    return guest;
   }
 
   static int getppid(Guest guest) {
-    return Integer.parseInt(status(guest, "PPid", "0")[0]);
+    if (guest.parent != null) {
+      return guest.parent.pid;
+    }
+    return guest == guest.kernel.first ? Identity.read(guest.kernel, "PPid", "0")[0] : 1;
   }
 
-  /** A guest leads its own process group and session. */
-  static int getpgid(Guest guest, int pid) throws Errno {
-    Errno.require(pid == 0 || pid == guest.pid, Errno.ESRCH);
+  static int getpgid(Guest caller, int pid) throws Errno {
+    return find(caller, pid).group;
+  }
+
+  static int getsid(Guest caller, int pid) throws Errno {
+    return find(caller, pid).session;
+  }
+
+  static int setpgid(Guest caller, int pid, int group) throws Errno {
+    Errno.require(group >= 0, Errno.EINVAL);
+    Guest guest = find(caller, pid);
+    Errno.require(guest == caller || guest.parent == caller, Errno.ESRCH);
+    Errno.require(guest == caller || !guest.hasExeced, Errno.EACCES);
+    int wanted = group == 0 ? guest.pid : group;
+    boolean leadsSession = guest.session == guest.pid && guest != guest.kernel.first;
+    boolean mayJoin = wanted == guest.pid;
+    for (Guest other : guest.kernel.processes.values()) {
+      mayJoin |= other.group == wanted && other.session == guest.session;
+    }
+    Errno.require(mayJoin && !leadsSession && guest.session == caller.session, Errno.EPERM);
+    guest.group = wanted;
+    return 0;
+  }
+
+  static int setsid(Guest guest) throws Errno {
+    Errno.require(!guest.kernel.hasGroup(guest.pid), Errno.EPERM);
+    guest.group = guest.pid;
+    guest.session = guest.pid;
     return guest.pid;
   }
 
+  /** Linux gives 20 less the niceness, so that no result is negative. */
+  static int getpriority(Guest caller, int which, int pid) throws Errno {
+    Errno.require(which == 0, Errno.EINVAL);
+    return 20 - find(caller, pid).niceness;
+  }
+
+  static int setpriority(Guest caller, int which, int pid, int niceness) throws Errno {
+    Errno.require(which == 0, Errno.EINVAL);
+    find(caller, pid).niceness = Math.max(-20, Math.min(niceness, 19));
+    return 0;
+  }
+
   static int uname(Guest guest, int result) {
-    String host = guest.seesHost ? Host.read("/proc/sys/kernel/hostname").trim() : "";
+    String host = guest.kernel.seesHost ? Host.read("/proc/sys/kernel/hostname").trim() : "";
     String[] fields = {
       "Linux", host.isEmpty() ? "localhost" : host, "6.1.0", "Ferry", "mips", "(none)"
     };
@@ -88,18 +92,6 @@ final class ProcessCalls {
     memory.putInt(result + 20, (int) (total - (memory.end() - base)));
     memory.putShort(result + 40, 1);
     memory.putInt(result + 52, 1);
-    return 0;
-  }
-
-  /** A guest has one thread, so it is told of one processor. */
-  static int getaffinity(Memory memory, int size, int mask) throws Errno {
-    Errno.require(size >= 4 && size % 4 == 0, Errno.EINVAL);
-    memory.putInt(mask, 1);
-    return 4;
-  }
-
-  static int yieldProcessor() {
-    LockSupport.parkNanos(1);
     return 0;
   }
 
@@ -133,6 +125,8 @@ final class ProcessCalls {
     return switch (resource) {
       case RLIMIT_STACK -> guest.space.stackSize();
       case RLIMIT_CORE -> 0;
+      case RLIMIT_NPROC -> guest.kernel.maxTasks;
+      case RLIMIT_SIGPENDING -> PendingSignals.LIMIT;
       case RLIMIT_NOFILE -> Descriptors.MAX_LIMIT;
       default -> UNLIMITED;
     };
@@ -151,23 +145,5 @@ final class ProcessCalls {
     } else {
       memory.putInt(address, limit == UNLIMITED ? Integer.MAX_VALUE : (int) limit);
     }
-  }
-
-  /** With one thread, nobody is there to wake or be woken, so a wait can only time out. */
-  static int futex(Memory memory, int word, int operation, int expected, int timeout, boolean wide)
-      throws Errno {
-    int command = operation & FUTEX_COMMAND;
-    if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) {
-      return 0;
-    }
-    Errno.require(command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET, Errno.ENOSYS);
-    Errno.require(memory.getInt(word) == expected, Errno.EAGAIN);
-    long nanos = TimeCalls.readTimeout(memory, timeout, wide);
-    int clock =
-        (operation & FUTEX_CLOCK_REALTIME) != 0
-            ? TimeCalls.CLOCK_REALTIME
-            : TimeCalls.CLOCK_MONOTONIC;
-    TimeCalls.sleep(command == FUTEX_WAIT || timeout == 0 ? nanos : nanos - TimeCalls.now(clock));
-    throw new Errno(Errno.ETIMEDOUT);
   }
 }

@@ -1,9 +1,10 @@
 package ferry.runtime;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** The syscalls that send, mask and wait for signals. A guest can signal only itself. */
+/** The syscalls that send, mask and wait for signals. */
 final class SignalCalls {
   private static final int SIGSET_SIZE = 16;
   private static final int SIG_BLOCK = 1;
@@ -15,7 +16,7 @@ final class SignalCalls {
 
   private SignalCalls() {}
 
-  private static BitSet readSet(Memory memory, int address) {
+  static BitSet readSet(Memory memory, int address) {
     BitSet set = new BitSet();
     for (int word = 0; word < SIGSET_SIZE / 4; word++) {
       for (int bits = memory.getInt(address + 4 * word); bits != 0; bits &= bits - 1) {
@@ -25,7 +26,7 @@ final class SignalCalls {
     return set;
   }
 
-  private static void writeSet(Memory memory, int address, BitSet set) {
+  static void writeSet(Memory memory, int address, BitSet set) {
     long[] halves = Arrays.copyOf(set.get(1, 1 + 8 * SIGSET_SIZE).toLongArray(), 2);
     for (int word = 0; word < SIGSET_SIZE / 4; word++) {
       memory.putInt(address + 4 * word, (int) (halves[word / 2] >>> (32 * (word % 2))));
@@ -39,8 +40,11 @@ final class SignalCalls {
     if (action != 0) {
       Errno.require(signal != Signal.KILL && signal != Signal.STOP, Errno.EINVAL);
       BitSet mask = readSet(memory, action + 8);
-      guest.signals.setAction(
-          signal, new Signals.Action(memory.getInt(action), memory.getInt(action + 4), mask));
+      int handler = memory.getInt(action + 4);
+      guest.signals.setAction(signal, new Signals.Action(memory.getInt(action), handler, mask));
+      if (handler != Signals.SIG_DFL && guest.kernel.seesHost) {
+        HostSignals.forward(guest.kernel, signal);
+      }
     }
     if (old != 0) {
       memory.putInt(old, before.flags());
@@ -50,34 +54,34 @@ final class SignalCalls {
     return 0;
   }
 
-  static int sigprocmask(Guest guest, int how, int set, int old, int setSize) throws Errno {
+  static int sigprocmask(Task task, int how, int set, int old, int setSize) throws Errno {
     Errno.require(setSize == SIGSET_SIZE, Errno.EINVAL);
-    BitSet before = guest.signals().blocked();
+    BitSet before = task.signals().blocked();
     if (set != 0) {
-      BitSet given = readSet(guest.memory, set);
-      BitSet mask = guest.signals.blocked();
+      BitSet given = readSet(task.guest.memory, set);
+      BitSet mask = task.signals.blocked();
       switch (how) {
         case SIG_BLOCK -> mask.or(given);
         case SIG_UNBLOCK -> mask.andNot(given);
         case SIG_SETMASK -> mask = given;
         default -> throw new Errno(Errno.EINVAL);
       }
-      guest.signals.setBlocked(mask);
+      task.signals.setBlocked(mask);
     }
     if (old != 0) {
-      writeSet(guest.memory, old, before);
+      writeSet(task.guest.memory, old, before);
     }
     return 0;
   }
 
-  static int sigpending(Guest guest, int set) {
-    writeSet(guest.memory, set, guest.signals().pending());
+  static int sigpending(Task task, int set) {
+    writeSet(task.guest.memory, set, task.signals().allPending());
     return 0;
   }
 
-  static int sigaltstack(Guest guest, int stack, int old, int sp) throws Errno {
-    Memory memory = guest.memory;
-    Signals signals = guest.signals();
+  static int sigaltstack(Task task, int stack, int old, int sp) throws Errno {
+    Memory memory = task.guest.memory;
+    TaskSignals signals = task.signals();
     int address = signals.alternateStack;
     int size = signals.alternateSize;
     boolean inUse = signals.isOnAlternateStack(sp);
@@ -97,64 +101,113 @@ final class SignalCalls {
     return 0;
   }
 
-  static int kill(Guest guest, int pid, int signal) throws Errno {
-    int target = pid == 0 ? guest.pid : Math.abs(pid);
-    return send(guest, target, new Signals.Info(signal, Signals.SI_USER, guest.pid, 0));
+  private static SignalInfo from(Guest sender, int signal, int code) throws Errno {
+    Errno.require(signal >= 0 && signal <= Signal.MAX, Errno.EINVAL);
+    return new SignalInfo(signal, code, sender.pid, Identity.of(sender.kernel).users[0], 0);
   }
 
-  static int tgkill(Guest guest, int pid, int tid, int signal) throws Errno {
-    Errno.require(pid == guest.pid, Errno.ESRCH);
-    return send(guest, tid, new Signals.Info(signal, Signals.SI_TKILL, guest.pid, 0));
-  }
-
-  static int sigqueueinfo(Guest guest, int pid, int signal, int info) throws Errno {
-    int code = guest.memory.getInt(info + 4);
-    return send(guest, pid, new Signals.Info(signal, code, pid, guest.memory.getInt(info + 20)));
-  }
-
-  static void brokenPipe(Guest guest) {
-    guest.signals().post(new Signals.Info(Signal.PIPE, Signals.SI_USER, guest.pid, 0));
-  }
-
-  private static int send(Guest guest, int target, Signals.Info info) throws Errno {
-    Errno.require(info.signal() >= 0 && info.signal() <= Signal.MAX, Errno.EINVAL);
-    Errno.require(target == guest.pid, Errno.ESRCH);
-    Errno.require(info.signal() == 0 || guest.signals().post(info), Errno.EAGAIN);
+  private static int send(Guest guest, Task task, SignalInfo info) throws Errno {
+    Errno.require(info.signal == 0 || guest.signals().post(info, task), Errno.EAGAIN);
     return 0;
   }
 
-  /** Waits for a signal under a temporary mask, or under the present one if {@code set} is 0. */
-  static int sigsuspend(Guest guest, int set) throws Errno {
-    interruptUnder(guest, set);
-    TimeCalls.sleep(TimeCalls.FOREVER);
-    throw new Errno(Errno.EINTR);
+  static int kill(Guest sender, int pid, int signal) throws Errno {
+    Kernel kernel = sender.kernel;
+    SignalInfo info = from(sender, signal, SignalInfo.SI_USER);
+    if (pid > 0 && kernel.processes.containsKey(pid)) {
+      return send(kernel.processes.get(pid), null, info);
+    } else if (pid > 0 && kernel.seesHost && pid != kernel.first.pid) {
+      return HostSignals.send(pid, signal);
+    }
+    boolean found = false;
+    for (Guest guest : new ArrayList<>(kernel.processes.values())) {
+      if (pid == -1 ? guest != sender : guest.group == (pid == 0 ? sender.group : -pid)) {
+        send(guest, null, from(sender, signal, SignalInfo.SI_USER));
+        found = true;
+      }
+    }
+    return found ? 0 : -Errno.ESRCH;
   }
 
-  /** Fails with EINTR, and has the handler run, if a temporary mask lets a pending signal in. */
-  static void interruptUnder(Guest guest, int set) throws Errno {
-    if (set == 0) {
-      return;
-    }
-    Signals signals = guest.signals();
-    BitSet before = signals.blocked();
-    signals.setBlocked(readSet(guest.memory, set));
-    if (signals.isDeliverable()) {
-      signals.savedMask = before;
-      throw new Errno(Errno.EINTR);
-    }
-    signals.setBlocked(before);
+  /** A pid of 0 stands for any process. */
+  private static Task findTask(Kernel kernel, int pid, int id) throws Errno {
+    Errno.require(pid >= 0 && id > 0, Errno.EINVAL);
+    Task task = kernel.tasks.get(id);
+    Errno.require(task != null && (pid == 0 || task.guest.pid == pid), Errno.ESRCH);
+    return task;
   }
 
-  static int sigtimedwait(Guest guest, int set, int info, int timeout, boolean wide) throws Errno {
-    long nanos = TimeCalls.readTimeout(guest.memory, timeout, wide);
-    Signals.Info taken = guest.signals().take(readSet(guest.memory, set));
-    if (taken == null) {
-      TimeCalls.sleep(nanos);
-      throw new Errno(Errno.EAGAIN);
+  static int tgkill(Guest sender, int pid, int id, int signal) throws Errno {
+    Task task = findTask(sender.kernel, pid, id);
+    return send(task.guest, task, from(sender, signal, SignalInfo.SI_TKILL));
+  }
+
+  /** Sends to a thread, or to the whole process if {@code id} is 0. */
+  static int sigqueueinfo(Guest sender, int pid, int id, int signal, int info) throws Errno {
+    Errno.require(signal >= 0 && signal <= Signal.MAX, Errno.EINVAL);
+    Memory memory = sender.memory;
+    int code = memory.getInt(info + 4);
+    Errno.require(pid == sender.pid || (code < 0 && code != SignalInfo.SI_TKILL), Errno.EPERM);
+    Guest guest = sender.kernel.processes.get(pid);
+    Errno.require(guest != null, Errno.ESRCH);
+    return send(
+        guest,
+        id == 0 ? null : findTask(sender.kernel, pid, id),
+        new SignalInfo(
+            signal,
+            code,
+            memory.getInt(info + 12),
+            memory.getInt(info + 16),
+            memory.getInt(info + 20)));
+  }
+
+  static void brokenPipe(Task task) {
+    task.guest
+        .signals()
+        .post(new SignalInfo(Signal.PIPE, SignalInfo.SI_USER, task.guest.pid, 0, 0), task);
+  }
+
+  /** Puts a mask in force until the syscall returns, unless {@code set} is null. */
+  static void maskForCall(Task task, int set) {
+    if (set != 0) {
+      BitSet mask = readSet(task.guest.memory, set);
+      task.signals().savedMask = task.signals.blocked();
+      task.signals.setBlocked(mask);
+      task.cpu.attention = true;
     }
-    if (info != 0) {
-      taken.write(guest.memory, info);
+  }
+
+  static int sigsuspend(Task task, int set) throws Errno {
+    maskForCall(task, set);
+    try (Wait wait = new Wait(task, Wait.FOREVER, Errno.EINTR)) {
+      while (wait.sleep(Wait.FOREVER)) {}
     }
-    return taken.signal();
+    return -Errno.EINTR;
+  }
+
+  static int sigtimedwait(Task task, int address, int result, int timeout, boolean wide)
+      throws Errno {
+    Memory memory = task.guest.memory;
+    BitSet set = readSet(memory, address);
+    set.clear(Signal.KILL);
+    set.clear(Signal.STOP);
+    for (int signal = set.nextSetBit(0);
+        signal >= 0 && task.kernel.seesHost;
+        signal = set.nextSetBit(signal + 1)) {
+      HostSignals.forward(task.kernel, signal);
+    }
+    SignalInfo info;
+    task.signals().awaited = set;
+    try (Wait wait = new Wait(task, TimeCalls.readTimeout(memory, timeout, wide), Errno.EINTR)) {
+      while ((info = task.signals.take(set)) == null) {
+        Errno.require(wait.sleep(Wait.FOREVER), Errno.EAGAIN);
+      }
+    } finally {
+      task.signals.awaited = null;
+    }
+    if (result != 0) {
+      info.write(memory, result);
+    }
+    return info.signal;
   }
 }

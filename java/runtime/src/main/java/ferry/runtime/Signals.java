@@ -1,69 +1,41 @@
 package ferry.runtime;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 
-/**
- * A guest's signal actions, mask and pending set. A handler is an ordinary call, made as a syscall
- * returns.
- */
+/** A process's signal actions, and the sending of signals to it. {@link TaskSignals} takes them. */
 final class Signals {
   static final int SIG_DFL = 0;
   static final int SIG_IGN = 1;
-  static final int SI_USER = 0;
-  static final int SI_TKILL = -6;
-  static final int SIGINFO_SIZE = 128;
-
-  private static final int SA_ONSTACK = 0x08000000;
-  private static final int SA_NODEFER = 0x40000000;
-  private static final int SA_RESETHAND = 0x80000000;
-  private static final int FIRST_REAL_TIME = 32;
-  private static final int MAX_PENDING = 4096;
-
-  /** The si_code of SEGV_MAPERR, ILL_ILLOPC, FPE_INTDIV and TRAP_BRKPT alike. */
-  static final int SI_FAULT = 1;
-
-  static final int FPE_INTOVF = 2;
-
-  private static final int ARGUMENT_AREA = 32;
-  private static final int UCONTEXT_SIZE = 768;
-  private static final int UCONTEXT_PC = 32;
-  private static final int UCONTEXT_A0 = 72;
-  private static final int FAULT_STACK_SIZE = 256 << 10;
+  static final int SA_NOCLDSTOP = 1;
+  static final int SA_NOCLDWAIT = 0x10000;
 
   /** What sigaction sets. */
   record Action(int flags, int handler, BitSet mask) {}
 
-  /** A signal on its way. The detail is the sender's pid, or the address of a fault. */
-  record Info(int signal, int code, int detail, int value) {
-    void write(Memory memory, int address) {
-      memory.fill(address, SIGINFO_SIZE, 0);
-      memory.putInt(address, signal);
-      memory.putInt(address + 4, code);
-      memory.putInt(address + 12, detail);
-      memory.putInt(address + 20, value);
-    }
+  private static final Action DEFAULT = new Action(0, SIG_DFL, new BitSet());
+  private static final int CONTINUED = 0xffff;
+
+  /** Those that any of its threads may take. */
+  final PendingSignals pending = new PendingSignals();
+
+  private final Guest guest;
+  private final Action[] actions = new Action[Signal.MAX + 1];
+
+  Signals(Guest guest) {
+    this.guest = guest;
+    Arrays.fill(actions, DEFAULT);
   }
 
-  /** The stack that sigaltstack set; the size is 0 if there is none. */
-  int alternateStack;
+  void inherit(Signals parent) {
+    System.arraycopy(parent.actions, 0, actions, 0, actions.length);
+  }
 
-  int alternateSize;
-
-  /** The mask to restore after the next delivery, as sigsuspend needs. */
-  BitSet savedMask;
-
-  private final Cpu cpu;
-  private final Action[] actions = new Action[Signal.MAX + 1];
-  private final List<Info> pending = new ArrayList<>();
-  private BitSet blocked = new BitSet();
-  private int faultStack;
-
-  Signals(Cpu cpu) {
-    this.cpu = cpu;
-    Arrays.fill(actions, new Action(0, SIG_DFL, new BitSet()));
+  /** A new program has none of the old one's handlers, but ignores what that did. */
+  void dropHandlers() {
+    for (int signal = 1; signal <= Signal.MAX; signal++) {
+      actions[signal] = actions[signal].handler() == SIG_IGN ? actions[signal] : DEFAULT;
+    }
   }
 
   Action action(int signal) {
@@ -72,159 +44,106 @@ final class Signals {
 
   void setAction(int signal, Action action) {
     actions[signal] = action;
-    for (int i = pending.size() - 1; i >= 0 && isIgnored(signal); i--) {
-      if (pending.get(i).signal() == signal) {
-        pending.remove(i);
-      }
+    if (isIgnored(signal)) {
+      discard(signal, signal);
     }
   }
 
-  private boolean isIgnored(int signal) {
+  private void discard(int first, int last) {
+    pending.discard(first, last);
+    for (Task task : guest.tasks) {
+      task.signals().pending.discard(first, last);
+    }
+  }
+
+  boolean isIgnored(int signal) {
     int handler = actions[signal].handler();
     return handler == SIG_IGN || (handler == SIG_DFL && Signal.isIgnoredByDefault(signal));
   }
 
-  /** Returns a copy of the mask, indexed by signal number. */
-  BitSet blocked() {
-    return (BitSet) blocked.clone();
-  }
-
-  void setBlocked(BitSet mask) {
-    blocked = mask;
-    blocked.clear(Signal.KILL);
-    blocked.clear(Signal.STOP);
-  }
-
-  BitSet pending() {
-    BitSet set = new BitSet();
-    for (Info info : pending) {
-      set.set(info.signal());
+  /**
+   * Sends a signal to one thread, or if that is null to any. Returns false if the queue is full.
+   */
+  boolean post(SignalInfo info, Task target) {
+    int signal = info.signal;
+    if (guest.ending != null) {
+      return true;
     }
-    return set;
-  }
-
-  /** Makes a signal pending, and returns false if the queue is full. */
-  boolean post(Info info) {
-    int signal = info.signal();
-    if (signal >= FIRST_REAL_TIME && pending.size() >= MAX_PENDING) {
+    if (signal == Signal.CONT) {
+      discard(Signal.STOP, Signal.TSTP);
+      discard(Signal.TTIN, Signal.TTOU);
+      proceed();
+    } else if (Signal.stopsByDefault(signal)) {
+      discard(Signal.CONT, Signal.CONT);
+    }
+    Task taker =
+        target == null ? findTaker(signal) : target.signals().accepts(signal) ? target : null;
+    boolean actsNow = taker != null && !taker.signals().awaits(signal);
+    if (actsNow && (isIgnored(signal) || actAtOnce(info))) {
+      return true;
+    }
+    if (!(target == null ? pending : target.signals().pending).add(info)) {
       return false;
     }
-    boolean merges = signal < FIRST_REAL_TIME && pending().get(signal);
-    if (!merges && (blocked.get(signal) || !isIgnored(signal))) {
-      pending.add(info);
+    if (taker != null) {
+      taker.alert();
     }
     return true;
   }
 
-  /** Removes and returns the lowest pending signal of a set, or null. */
-  Info take(BitSet set) {
-    int best = -1;
-    for (int i = 0; i < pending.size(); i++) {
-      int signal = pending.get(i).signal();
-      if (set.get(signal) && (best < 0 || signal < pending.get(best).signal())) {
-        best = i;
+  /** A signal from outside needs no thread to act by default, so none can hold it up. */
+  private boolean actAtOnce(SignalInfo info) {
+    boolean waits = guest.isStopped && info.signal != Signal.KILL;
+    if (actions[info.signal].handler() != SIG_DFL || info.first == guest.pid || waits) {
+      return false;
+    }
+    if (Signal.stopsByDefault(info.signal)) {
+      stop(info.signal);
+    } else {
+      guest.end(new Termination(info.signal, null, null));
+    }
+    return true;
+  }
+
+  private Task findTaker(int signal) {
+    Task taker = null;
+    for (Task task : guest.tasks) {
+      if (task.signals().awaits(signal)) {
+        return task;
+      }
+      taker = taker == null && task.signals().accepts(signal) ? task : taker;
+    }
+    return taker;
+  }
+
+  /** Finds takers for the pending signals again, after a thread has changed its mask or ended. */
+  void redirect() {
+    BitSet set = pending.set();
+    for (int signal = set.nextSetBit(0); signal >= 0; signal = set.nextSetBit(signal + 1)) {
+      Task taker = findTaker(signal);
+      if (taker != null) {
+        taker.alert();
       }
     }
-    return best < 0 ? null : pending.remove(best);
   }
 
-  /** Whether a pending signal would be acted on now. */
-  boolean isDeliverable() {
-    for (Info info : pending) {
-      if (!blocked.get(info.signal()) && !isIgnored(info.signal())) {
-        return true;
+  void stop(int signal) {
+    if (!guest.isStopped) {
+      guest.isStopped = true;
+      for (Task task : guest.tasks) {
+        task.alert();
       }
+      WaitCalls.announceChange(guest, signal << 8 | 0x7f);
     }
-    return false;
   }
 
-  /** Acts on each pending signal that isn't blocked. Handlers run below {@code sp}. */
-  void deliver(int sp) {
-    while (!pending.isEmpty()) {
-      BitSet open = blocked();
-      open.flip(1, Signal.MAX + 1);
-      Info info = take(open);
-      if (info == null) {
-        break;
-      } else if (isIgnored(info.signal())) {
-        continue;
-      } else if (actions[info.signal()].handler() == SIG_DFL) {
-        throw new Termination(info.signal(), null, null);
+  private void proceed() {
+    if (guest.isStopped) {
+      guest.isStopped = false;
+      for (Task task : guest.tasks) {
+        task.wake();
       }
-      runHandler(info, sp, cpu.stackLimit);
-    }
-  }
-
-  /** Runs a fault's handler, if it has one. The guest's sp is unknown, so it gets its own stack. */
-  void handleFault(int signal, int code, int address) {
-    int handler = actions[signal].handler();
-    if (handler == SIG_DFL || handler == SIG_IGN || blocked.get(signal)) {
-      return;
-    }
-    if (faultStack == 0) {
-      faultStack = cpu.guest.space.map(FAULT_STACK_SIZE);
-    }
-    if (faultStack != 0) {
-      Info info = new Info(signal, code, address, 0);
-      runHandler(info, faultStack + FAULT_STACK_SIZE, faultStack + FAULT_STACK_SIZE / 4);
-    }
-  }
-
-  boolean isOnAlternateStack(int sp) {
-    return sp > alternateStack && sp - alternateStack <= alternateSize;
-  }
-
-  private void runHandler(Info info, int sp, int stackLimit) {
-    Action action = actions[info.signal()];
-    if ((action.flags() & SA_ONSTACK) != 0 && alternateSize != 0 && !isOnAlternateStack(sp)) {
-      sp = alternateStack + alternateSize;
-      stackLimit = alternateStack;
-    }
-    BitSet maskAfter = savedMask != null ? savedMask : blocked;
-    savedMask = null;
-    enter(info.signal(), action);
-
-    int context = (sp - UCONTEXT_SIZE) & -16;
-    int siginfo = context - SIGINFO_SIZE;
-    cpu.guest.memory.fill(context, UCONTEXT_SIZE, 0);
-    info.write(cpu.guest.memory, siginfo);
-    int v1 = cpu.v1;
-    int outerLimit = cpu.stackLimit;
-    cpu.stackLimit = stackLimit;
-    try {
-      cpu.function(action.handler())
-          .call(cpu, siginfo - ARGUMENT_AREA, info.signal(), siginfo, context, 0);
-      // A longjmp out of the handler skips this, and keeps the handler's mask, as on Linux.
-      cpu.v1 = v1;
-      setBlocked(maskAfter);
-      followContext(context, siginfo - ARGUMENT_AREA);
-    } finally {
-      cpu.stackLimit = outerLimit;
-    }
-  }
-
-  /** A handler may point its context at a function, as Free Pascal's does to raise an exception. */
-  private void followContext(int context, int sp) {
-    Memory memory = cpu.guest.memory;
-    Function next = cpu.guest.program.function((int) memory.getLong(context + UCONTEXT_PC));
-    if (next != null) {
-      int[] a = new int[4];
-      for (int i = 0; i < a.length; i++) {
-        a[i] = (int) memory.getLong(context + UCONTEXT_A0 + Long.BYTES * i);
-      }
-      next.call(cpu, sp, a[0], a[1], a[2], a[3]);
-    }
-  }
-
-  private void enter(int signal, Action action) {
-    BitSet mask = blocked();
-    mask.or(action.mask());
-    if ((action.flags() & SA_NODEFER) == 0) {
-      mask.set(signal);
-    }
-    setBlocked(mask);
-    if ((action.flags() & SA_RESETHAND) != 0) {
-      actions[signal] = new Action(action.flags(), SIG_DFL, action.mask());
+      WaitCalls.announceChange(guest, CONTINUED);
     }
   }
 }

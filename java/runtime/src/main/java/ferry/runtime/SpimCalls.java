@@ -19,15 +19,15 @@ final class SpimCalls {
 
   /** Returns the new v0, which is still the number after a service with no result. */
   static int call(Cpu cpu, int number, int a0, int a1, int a2) throws IOException {
-    Guest guest = cpu.guest;
+    Task task = cpu.task;
     try {
       return switch (number) {
-        case 5 -> Integer.parseInt(readLine(guest, Integer.MAX_VALUE).trim());
-        case 9 -> allocate(guest.space, a0);
-        case 10 -> throw new Termination(0);
-        case 12 -> readByte(guest);
-        case 13, 14, 15 -> useFile(guest, number, a0, a1, a2);
-        case 17 -> throw new Termination(a0);
+        case 5 -> Integer.parseInt(readLine(task, Integer.MAX_VALUE).trim());
+        case 9 -> allocate(task.guest.space, a0);
+        case 10 -> throw new Termination(0, false);
+        case 12 -> readByte(task);
+        case 13, 14, 15 -> useFile(task, number, a0, a1, a2);
+        case 17 -> throw new Termination(a0, false);
         default -> {
           perform(cpu, number, a0, a1);
           yield number;
@@ -41,20 +41,20 @@ final class SpimCalls {
   }
 
   private static void perform(Cpu cpu, int number, int a0, int a1) throws IOException {
-    Guest guest = cpu.guest;
+    Task task = cpu.task;
     switch (number) {
-      case 1 -> print(guest, Integer.toString(a0));
-      case 2 -> print(guest, Float.toString(lowWord(cpu.f12)));
-      case 3 -> print(guest, Double.toString(cpu.f12));
-      case 4 -> print(guest, guest.memory.getString(a0, Integer.MAX_VALUE));
-      case 6 -> cpu.f0 = withLowWord(cpu.f0, Float.parseFloat(readLine(guest, Integer.MAX_VALUE)));
-      case 7 -> cpu.f0 = Double.parseDouble(readLine(guest, Integer.MAX_VALUE));
-      case 8 -> readString(guest, a0, a1);
-      case 11 -> print(guest, String.valueOf((char) (a0 & 0xff)));
-      case 16 -> close(guest.descriptors, a0);
-      case 34 -> print(guest, "0x" + padded(Integer.toHexString(a0), 8));
-      case 35 -> print(guest, padded(Integer.toBinaryString(a0), 32));
-      case 36 -> print(guest, Integer.toUnsignedString(a0));
+      case 1 -> print(task, Integer.toString(a0));
+      case 2 -> print(task, Float.toString(lowWord(cpu.f12)));
+      case 3 -> print(task, Double.toString(cpu.f12));
+      case 4 -> print(task, task.guest.memory.getString(a0, Integer.MAX_VALUE));
+      case 6 -> cpu.f0 = withLowWord(cpu.f0, Float.parseFloat(readLine(task, Integer.MAX_VALUE)));
+      case 7 -> cpu.f0 = Double.parseDouble(readLine(task, Integer.MAX_VALUE));
+      case 8 -> readString(task, a0, a1);
+      case 11 -> print(task, String.valueOf((char) (a0 & 0xff)));
+      case 16 -> close(task.guest.descriptors, a0);
+      case 34 -> print(task, "0x" + padded(Integer.toHexString(a0), 8));
+      case 35 -> print(task, padded(Integer.toBinaryString(a0), 32));
+      case 36 -> print(task, Integer.toUnsignedString(a0));
       default ->
           throw new Termination(
               Signal.ABRT, "MARS's syscall " + number + " is not available", null);
@@ -74,31 +74,27 @@ final class SpimCalls {
     return Double.longBitsToDouble(high | Integer.toUnsignedLong(Float.floatToRawIntBits(single)));
   }
 
-  /** Files move bytes only to and from a memory, so this makes one with addresses from 0. */
-  private static Memory buffer(int size) {
-    return new Memory(0, size, size, false);
-  }
-
-  private static void print(Guest guest, String text) throws IOException {
-    Memory buffer = buffer(text.length());
+  private static void print(Task task, String text) throws IOException {
+    Memory buffer = Memory.scratch(text.length());
     buffer.putLatin1(0, text);
     for (int done = 0; done < text.length(); ) {
-      done += Syscalls.write(guest.descriptors.get(1), buffer, done, text.length() - done);
+      done +=
+          Transfers.write(task, task.guest.descriptors.get(1), buffer, done, text.length() - done);
     }
   }
 
   /** Returns -1 at the end of the input. Reading no further leaves the rest for syscall 14. */
-  private static int readByte(Guest guest) throws IOException {
-    Memory buffer = buffer(1);
-    return Syscalls.read(guest.descriptors.get(0), buffer, 0, 1) == 0
+  private static int readByte(Task task) throws IOException {
+    Memory buffer = Memory.scratch(1);
+    return Transfers.read(task, task.guest.descriptors.get(0), buffer, 0, 1) == 0
         ? -1
         : buffer.getByte(0) & 0xff;
   }
 
   /** Takes a whole line, and returns at most {@code limit} bytes of it, with a plain newline. */
-  private static String readLine(Guest guest, int limit) throws IOException {
+  private static String readLine(Task task, int limit) throws IOException {
     StringBuilder line = new StringBuilder();
-    for (int next = readByte(guest); next >= 0; next = next == '\n' ? -1 : readByte(guest)) {
+    for (int next = readByte(task); next >= 0; next = next == '\n' ? -1 : readByte(task)) {
       if (next != '\r' && line.length() < limit) {
         line.append((char) next);
       }
@@ -106,10 +102,10 @@ final class SpimCalls {
     return line.toString();
   }
 
-  private static void readString(Guest guest, int address, int size) throws IOException {
-    String line = readLine(guest, size - 1);
+  private static void readString(Task task, int address, int size) throws IOException {
+    String line = readLine(task, size - 1);
     if (size > 0) {
-      guest.memory.putString(address, line);
+      task.guest.memory.putString(address, line);
     }
   }
 
@@ -122,12 +118,12 @@ final class SpimCalls {
     return start;
   }
 
-  private static int useFile(Guest guest, int number, int a0, int a1, int a2) {
+  private static int useFile(Task task, int number, int a0, int a1, int a2) {
     try {
       return switch (number) {
-        case 13 -> PathCalls.open(guest, PathCalls.AT_FDCWD, a0, linuxFlags(a1), 0666);
-        case 14 -> Syscalls.read(guest.descriptors.get(a0), guest.memory, a1, a2);
-        default -> Syscalls.write(guest.descriptors.get(a0), guest.memory, a1, a2);
+        case 13 -> PathCalls.open(task, PathCalls.AT_FDCWD, a0, linuxFlags(a1), 0666);
+        case 14 -> Transfers.read(task, task.guest.descriptors.get(a0), task.guest.memory, a1, a2);
+        default -> Transfers.write(task, task.guest.descriptors.get(a0), task.guest.memory, a1, a2);
       };
     } catch (IOException e) {
       return -1;

@@ -50,19 +50,6 @@ final class Stat {
   long changed;
 
   static Stat of(Path path, boolean follow) throws IOException {
-    try {
-      return read(path, follow);
-    } catch (NoSuchFileException e) {
-      // Recent JDKs report ENOTDIR this way too.
-      Path above = path.getParent();
-      while (above != null && !Files.exists(above)) {
-        above = above.getParent();
-      }
-      throw above == null || Files.isDirectory(above) ? e : new Errno(Errno.ENOTDIR);
-    }
-  }
-
-  private static Stat read(Path path, boolean follow) throws IOException {
     LinkOption[] options = options(follow);
     if (!path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
       return ofBasic(path, Files.readAttributes(path, BasicFileAttributes.class, options));
@@ -73,7 +60,7 @@ final class Stat {
     stat.links = (Integer) unix.get("nlink");
     stat.uid = (Integer) unix.get("uid");
     stat.gid = (Integer) unix.get("gid");
-    stat.device = ((Number) unix.get("dev")).longValue();
+    stat.device = Names.isHostUnix(path.getFileSystem()) ? (Long) unix.get("dev") : deviceOf(path);
     stat.inode = ((Number) unix.get("ino")).longValue();
     stat.specialDevice = ((Number) unix.get("rdev")).longValue();
     stat.size = (Long) unix.get("size");
@@ -81,6 +68,21 @@ final class Stat {
     stat.modified = nanos(unix.get("lastModifiedTime"));
     stat.changed = nanos(unix.get("ctime"));
     return stat;
+  }
+
+  /** A new file in a ZIP has no attributes until it is closed. */
+  static Stat ofNew(Path path) throws IOException {
+    try {
+      return of(path, true);
+    } catch (NoSuchFileException e) {
+      Stat stat = ofOwn(S_IFREG | 0755, path.toAbsolutePath().toString());
+      stat.device = deviceOf(path);
+      return stat;
+    }
+  }
+
+  private static long deviceOf(Path path) {
+    return System.identityHashCode(path.getFileSystem());
   }
 
   static LinkOption[] options(boolean follow) {
@@ -93,8 +95,11 @@ final class Stat {
     int type = basic.isDirectory() ? S_IFDIR : basic.isSymbolicLink() ? S_IFLNK : S_IFREG;
     stat.mode = type | (Files.isWritable(path) ? 0755 : 0555);
     Object key =
-        basic.fileKey() != null ? basic.fileKey() : path.toRealPath(options(type != S_IFLNK));
-    stat.inode = Integer.toUnsignedLong(key.hashCode());
+        basic.fileKey() != null
+            ? basic.fileKey()
+            : path.toRealPath(options(type != S_IFLNK)).toString();
+    stat.device = deviceOf(path);
+    stat.inode = inodeOf(key);
     stat.size = basic.size();
     stat.accessed = nanos(basic.lastAccessTime());
     stat.modified = nanos(basic.lastModifiedTime());
@@ -106,11 +111,27 @@ final class Stat {
     return ((FileTime) time).to(TimeUnit.NANOSECONDS);
   }
 
-  static Stat ofPipe(Object identity) {
+  /** For a file of the kernel's own, known by its name or by an object. */
+  static Stat ofOwn(int mode, Object key) {
     Stat stat = new Stat();
-    stat.mode = S_IFIFO | 0600;
-    stat.inode = System.identityHashCode(identity);
+    stat.mode = mode;
+    stat.inode = inodeOf(key);
     return stat;
+  }
+
+  /** Locks go by this, and the 32 bits of a name's own hash would too often be another's. */
+  private static long inodeOf(Object key) {
+    long hash = key.hashCode();
+    for (int i = 0; key instanceof String name && i < name.length(); i++) {
+      hash = (hash ^ name.charAt(i)) * 0x100000001b3L;
+    }
+    return hash;
+  }
+
+  /** Notes that the file's name has gone. */
+  Stat unlinked() {
+    links = 0;
+    return this;
   }
 
   /** Describes a descriptor of the JVM. Without /dev/fd, it is a terminal or else a pipe. */
@@ -118,7 +139,7 @@ final class Stat {
     try {
       return of(Path.of("/dev/fd/".concat(Integer.toString(fd))), true);
     } catch (IOException e) {
-      Stat stat = ofPipe(identity);
+      Stat stat = ofOwn(S_IFIFO | 0600, identity);
       if (hasConsole()) {
         stat.mode = S_IFCHR | 0600;
         stat.specialDevice = TTY_AUX_MAJOR << 8;

@@ -55,7 +55,7 @@ final class AddressSpaceTest {
     Guest guest = TestProgram.idleGuest();
     int address = guest.space.map(30 << 20);
     guest.memory.putByte(address + (29 << 20), 7);
-    assertEquals(7, guest.cpu.memory[address + (29 << 20) - TestProgram.BASE]);
+    assertEquals(7, guest.tasks.get(0).cpu.memory[address + (29 << 20) - TestProgram.BASE]);
     assertEquals(0, guest.space.map(40 << 20));
     assertEquals(0, guest.space.map(1L << 32));
   }
@@ -75,7 +75,7 @@ final class AddressSpaceTest {
   @Test
   void byteOrderFollowsTheProgram() {
     for (boolean bigEndian : new boolean[] {false, true}) {
-      Memory memory = new Memory(PAGE, 2 * PAGE, PAGE, bigEndian);
+      Memory memory = new Memory(PAGE, new byte[PAGE], PAGE, bigEndian);
       memory.putLong(PAGE, 0x8102030405060788L);
       assertEquals(bigEndian ? 0x8102 : 0x0788, memory.getShort(PAGE));
       assertEquals(0x8102030405060788L, memory.pair(memory.getInt(PAGE), memory.getInt(PAGE + 4)));

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -15,7 +16,9 @@ final class FileLocksTest {
   @TempDir Path folder;
 
   private ChannelFile open(Guest guest, int fd) throws IOException {
-    ChannelFile file = new ChannelFile(folder.resolve("file"), OpenFile.O_RDWR | OpenFile.O_CREAT);
+    guest.kernel.mounts().add("/", folder, false);
+    Place place = PathCalls.find(guest, PathCalls.AT_FDCWD, "file", true);
+    ChannelFile file = new ChannelFile(guest.kernel, place, OpenFile.O_RDWR | OpenFile.O_CREAT);
     guest.descriptors.put(fd, file, false);
     return file;
   }
@@ -32,6 +35,21 @@ final class FileLocksTest {
     } catch (OverlappingFileLockException e) {
       return true;
     }
+  }
+
+  @Test
+  void anInterruptReleasesNoLock() throws IOException {
+    Guest guest = TestProgram.idleGuest();
+    ChannelFile file = open(guest, 3);
+    assertTrue(FileLocks.set(file, lock(guest, 0, 10, FileLocks.Mode.EXCLUSIVE)));
+    Thread.currentThread().interrupt();
+    assertEquals(6, TestProgram.syscall(guest, 4004, 3, TestProgram.GREETING, 6));
+    assertEquals(6, TestProgram.syscall(guest, 4200, 3, TestProgram.SCRATCH, 9));
+    assertEquals(0, TestProgram.syscall(guest, 4118, 3));
+    assertEquals(6, file.channel().map(FileChannel.MapMode.READ_WRITE, 0, 6).capacity());
+    assertTrue(Thread.interrupted());
+    assertTrue(isHeld(file, 5));
+    guest.descriptors.close(3);
   }
 
   @Test

@@ -20,6 +20,7 @@ final class GuestTest {
   private static final int EXIT = 4246;
   private static final int WRITE = 4004;
   private static final int OPEN = 4005;
+  private static final int SOCKET = 4183;
 
   @Test
   void startsWithLinuxsStack() {
@@ -27,13 +28,13 @@ final class GuestTest {
     Guest guest =
         TestProgram.guest(
             (cpu, sp) -> {
-              Memory memory = cpu.guest.memory;
+              Memory memory = cpu.space.memory;
               for (int at = sp + 4; at <= sp + 20; at += 4) {
                 seen.add(memory.getInt(at) == 0 ? "-" : memory.getString(memory.getInt(at), 99));
               }
               return cpu.syscall(EXIT, memory.getInt(sp) + sp % 16, 0, 0, 0, sp);
             });
-    assertEquals(2, guest.run(new String[] {"a", ""}, new String[] {"X=1"}).status);
+    assertEquals(2, TestProgram.run(guest, new String[] {"a", ""}, new String[] {"X=1"}).status);
     assertEquals(List.of("a", "", "-", "X=1", "-"), seen);
   }
 
@@ -51,7 +52,12 @@ final class GuestTest {
   void hasNoFilesUnlessGranted() {
     Guest guest = TestProgram.idleGuest();
     assertEquals(-Errno.EBADF, TestProgram.syscall(guest, WRITE, 1, TestProgram.GREETING, 1));
-    assertEquals(-Errno.EACCES, TestProgram.syscall(guest, OPEN, TestProgram.GREETING, 0));
+    guest.memory.putString(TestProgram.SCRATCH, "/etc/passwd");
+    assertEquals(-Errno.ENOENT, TestProgram.syscall(guest, OPEN, TestProgram.SCRATCH, 0));
+    assertEquals(
+        -Errno.EROFS, TestProgram.syscall(guest, OPEN, TestProgram.GREETING, OpenFile.O_CREAT));
+    assertEquals(
+        -Errno.EACCES, TestProgram.syscall(guest, SOCKET, Socket.AF_INET, Socket.SOCK_STREAM));
   }
 
   @Test
@@ -60,7 +66,7 @@ final class GuestTest {
     List<Guest> guests = new ArrayList<>();
     long before = heapInUse();
     for (int i = 0; i < 200; i++) {
-      guests.add(new Guest(program, TestProgram.STACK_SIZE, 64 << 20));
+      guests.add(TestProgram.guest(program));
       guests.get(i).memory.putInt(TestProgram.SCRATCH, i);
     }
     long each = (heapInUse() - before) / guests.size();
@@ -78,7 +84,7 @@ final class GuestTest {
   @Test
   void javaExceptionsBecomeSignals() {
     expect(139, "null pointer (address 0x00000008)", (cpu, sp) -> cpu.memory[8 - TestProgram.BASE]);
-    expect(139, "null pointer (address 0x00000004)", (cpu, sp) -> cpu.guest.memory.getInt(4));
+    expect(139, "null pointer (address 0x00000004)", (cpu, sp) -> cpu.space.memory.getInt(4));
     expect(139, "outside guest memory (address 0x50400000)", (cpu, sp) -> cpu.memory[0x50000000]);
     expect(136, "division by zero", (cpu, sp) -> sp / cpu.tls);
     expect(139, "stack overflow", (cpu, sp) -> recurse(sp));
@@ -92,7 +98,10 @@ final class GuestTest {
   void onlyAlignedAddressesWithCodeCanBeCalled() {
     for (int address :
         new int[] {TestProgram.ENTRY + 2, TestProgram.ENTRY + 4, TestProgram.GREETING, -1 << 20}) {
-      expect(139, "--entry", (cpu, sp) -> cpu.function(address).call(cpu, sp, 0, 0, 0, 0));
+      expect(
+          139,
+          address < TestProgram.GREETING && address > 0 ? "--entry" : "jump into data",
+          (cpu, sp) -> cpu.function(address).call(cpu, sp, 0, 0, 0, 0));
     }
     expect(132, "must not return", (cpu, sp) -> 0);
   }
@@ -109,7 +118,7 @@ final class GuestTest {
     Set<Integer> left =
         Set.of(
             4001, 4246, 4029, 4199, 4142, 4188, 4301, 4302, 4413, 4414, 4166, 4265, 4407, 4197,
-            4421, 4238, 4422, 4042, 4328);
+            4421, 4238, 4422, 4042, 4328, 4037, 4236, 4266, 4198, 4332, 4168, 4334);
     int[] values = {
       0,
       1,
@@ -129,8 +138,7 @@ final class GuestTest {
     Random random = new Random(1);
     for (int number = 4000; number < 4460; number++) {
       Guest guest = TestProgram.idleGuest();
-      guest.pid = 77;
-      guest.signals().setBlocked(BitSet.valueOf(new long[] {-1, -1}));
+      guest.tasks.get(0).signals().setBlocked(BitSet.valueOf(new long[] {-1, -1}));
       guest.descriptors.put(
           1, new StreamFile(InputStream.nullInputStream(), OutputStream.nullOutputStream()), false);
       for (int i = 0; i < 300 && !left.contains(number); i++) {

@@ -1,5 +1,7 @@
 package ferry.runtime;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
 import java.util.Arrays;
 
 /** A program whose entry point is Java code, with the means to make syscalls from a test. */
@@ -22,7 +24,14 @@ final class TestProgram extends Program {
   }
 
   static Guest guest(Body body) {
-    return new Guest(new TestProgram(body), STACK_SIZE, 64 << 20);
+    return guest(new TestProgram(body));
+  }
+
+  /** The first process of a system that has been granted nothing. */
+  static Guest guest(Program program) {
+    Guest guest = new Kernel(STACK_SIZE, 64 << 20).boot(program, 1, "/program");
+    new Task(guest, guest.pid).thread = Thread.currentThread();
+    return guest;
   }
 
   static Guest idleGuest() {
@@ -30,7 +39,14 @@ final class TestProgram extends Program {
   }
 
   static Termination run(Body body) {
-    return guest(body).run(new String[] {"test"}, new String[0]);
+    return run(guest(body), new String[] {"test"}, new String[0]);
+  }
+
+  static Termination run(Guest guest, String[] arguments, String[] environment) {
+    Task task = guest.tasks.get(0);
+    task.start = assertDoesNotThrow(() -> InitialStack.build(guest.space, arguments, environment));
+    task.run();
+    return guest.ending;
   }
 
   static int syscall(Guest guest, int number, int... arguments) {
@@ -38,7 +54,7 @@ final class TestProgram extends Program {
     int sp = guest.space.stackLimit + 1024;
     guest.memory.putInt(sp + 16, a[4]);
     guest.memory.putInt(sp + 20, a[5]);
-    return guest.cpu.syscall(number, a[0], a[1], a[2], a[3], sp);
+    return guest.tasks.get(0).cpu.syscall(number, a[0], a[1], a[2], a[3], sp);
   }
 
   @Override

@@ -1,0 +1,198 @@
+package ferry.runtime;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.CodeSource;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Finds the translated program for an executable file. ferry.jar is the translator, itself
+ * translated; it runs as a contained guest, and what it makes is kept by the content of both.
+ */
+final class Executables {
+  private static final String TRANSLATOR_CLASS = "ferry.tool.Ferry";
+  private static final String TRANSLATOR_JAR = "ferry.jar";
+  private static final String MAIN_CLASS = "ferry.translated.Main";
+  private static final int TRANSLATOR_STACK = 8 << 20;
+  private static final long MAX_SIZE = 1 << 30;
+  private static final Map<String, Program> BY_CONTENT = new HashMap<>();
+
+  private static Program translator;
+
+  /** A system's files that have been run, by their identity, size and times. */
+  private final Map<List<Long>, Program> seen = new HashMap<>();
+
+  private Executables() {}
+
+  /** Returns the program of the JAR that a place stands for, or null. */
+  static Program ofJar(Kernel kernel, Place place) {
+    // A command's argv[0] is its JAR's name without the extension.
+    return kernel.programs.get(place.stat == null ? place.name + ".jar" : place.name);
+  }
+
+  static Program translated(Task task, Place place) throws IOException {
+    Executables known = task.kernel.part(Executables.class);
+    known = known != null ? known : task.kernel.addPart(new Executables());
+    Stat stat = place.stat;
+    List<Long> key = List.of(stat.device, stat.inode, stat.size, stat.modified, stat.changed);
+    Program program = known.seen.get(key);
+    if (program == null) {
+      Errno.require(stat.size <= MAX_SIZE, Errno.ENOMEM);
+      program = translateAside(task, place.name, Files.readAllBytes(place.path));
+      known.seen.put(key, program);
+    }
+    return program;
+  }
+
+  private static Program translateAside(Task task, String name, byte[] executable)
+      throws IOException {
+    task.stepOut();
+    try {
+      return translate(executable);
+    } catch (IOException e) {
+      if (task.kernel.seesHost) {
+        System.err.println(Host.decode(name) + ": error: " + e.getMessage());
+      }
+      throw new Errno(Errno.ENOEXEC);
+    } finally {
+      task.stepIn();
+    }
+  }
+
+  /** Returns the program for a MIPS executable. The exception's message says why there is none. */
+  static synchronized Program translate(byte[] executable) throws IOException {
+    String key = digest(executable);
+    Program program = BY_CONTENT.get(key);
+    if (program == null) {
+      Path jar = cacheFolder().resolve(key + ".jar");
+      if (!Files.exists(jar)) {
+        write(executable, jar);
+      }
+      program =
+          instantiate(
+              new URLClassLoader(new URL[] {jar.toUri().toURL()}, Program.class.getClassLoader()),
+              MAIN_CLASS);
+      BY_CONTENT.put(key, program);
+    }
+    return program;
+  }
+
+  private static String digest(byte[] executable) throws IOException {
+    Class<?> main = translator().getClass();
+    // The translator's data holds its version, and differs with each build of it.
+    try (InputStream data = main.getResourceAsStream(main.getSimpleName() + "$D0.class")) {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      digest.update(data.readAllBytes());
+      return HexFormat.of().formatHex(digest.digest(executable));
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JVM has SHA-256", e);
+    }
+  }
+
+  private static Path cacheFolder() throws IOException {
+    String home = System.getenv("XDG_CACHE_HOME");
+    Path base =
+        home != null && !home.isEmpty()
+            ? Path.of(home)
+            : Path.of(System.getProperty("user.home"), ".cache");
+    return Files.createDirectories(base.resolve("ferry"));
+  }
+
+  private static void write(byte[] executable, Path jar) throws IOException {
+    Path folder = Files.createTempDirectory(jar.getParent(), "translating");
+    try {
+      Files.write(folder.resolve("program"), executable);
+      runTranslator(
+          folder,
+          "translate",
+          "--no-runtime",
+          "--class",
+          MAIN_CLASS,
+          "program",
+          "-o",
+          "program.jar");
+      Files.move(folder.resolve("program.jar"), jar, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(folder.resolve("program"));
+      Files.deleteIfExists(folder.resolve("program.jar"));
+      Files.delete(folder);
+    }
+  }
+
+  private static void runTranslator(Path folder, String... words) throws IOException {
+    ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    Kernel kernel = new Kernel(TRANSLATOR_STACK, Integer.MAX_VALUE);
+    Guest guest = kernel.boot(translator(), 1, "/bin/ferry");
+    kernel.mounts().add("/", folder, false);
+    guest.descriptors.put(2, new StreamFile(null, errors), false);
+    String[] arguments = new String[words.length + 1];
+    arguments[0] = "ferry";
+    System.arraycopy(words, 0, arguments, 1, words.length);
+    Task task = new Task(guest, guest.pid);
+    task.start = InitialStack.build(guest.space, arguments, new String[0]);
+    task.launch();
+    try {
+      kernel.awaitEnd();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("the translation was interrupted", e);
+    }
+    if (guest.ending.status != 0) {
+      String text =
+          errors.toString(StandardCharsets.UTF_8).strip().replaceFirst("^program: error: ", "");
+      throw new IOException(
+          text.isEmpty() ? "the translator ended with status " + guest.ending.status : text);
+    }
+  }
+
+  private static Program translator() throws IOException {
+    if (translator == null) {
+      ClassLoader loader = Program.class.getClassLoader();
+      if (loader.getResource(TRANSLATOR_CLASS.replace('.', '/') + ".class") == null) {
+        loader = new URLClassLoader(new URL[] {besideRuntime().toUri().toURL()}, loader);
+      }
+      translator = instantiate(loader, TRANSLATOR_CLASS);
+    }
+    return translator;
+  }
+
+  private static Path besideRuntime() throws IOException {
+    CodeSource source = Program.class.getProtectionDomain().getCodeSource();
+    try {
+      Path jar =
+          source == null
+              ? null
+              : Path.of(source.getLocation().toURI()).resolveSibling(TRANSLATOR_JAR);
+      if (jar != null && Files.isRegularFile(jar)) {
+        return jar;
+      }
+    } catch (URISyntaxException e) {
+      // Then it isn't in a folder that we can look in.
+    }
+    throw new IOException(
+        "to run a MIPS executable, put "
+            + TRANSLATOR_JAR
+            + " beside this JAR or on the class path");
+  }
+
+  static Program instantiate(ClassLoader loader, String name) throws IOException {
+    try {
+      return loader.loadClass(name).asSubclass(Program.class).getConstructor().newInstance();
+    } catch (ReflectiveOperationException | LinkageError e) {
+      throw new IOException("cannot load " + name + ": " + e, e);
+    }
+  }
+}
