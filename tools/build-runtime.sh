@@ -12,6 +12,5 @@ javac -J-XX:TieredStopAtLevel=1 --release 17 -encoding UTF-8 -XDstringConcat=inl
     -d "$classes" "$@"
 mkdir -p "$(dirname "$jar")"
 cd "$classes"
-# Stored entries load faster than deflated ones.
 find . -name '*.class' | cut -c 3- | LC_ALL=C sort |
-    xargs jar --create --file "$jar" --no-manifest --no-compress --date 2000-01-01T00:00:00Z
+    xargs jar --create --file "$jar" --no-manifest --date 2000-01-01T00:00:00Z

@@ -57,6 +57,35 @@ static void check_class_name(const char *name, Error *error) {
     }
 }
 
+static bool is_plain_path(const char *path) {
+    for (const char *part = path; *part == '/'; part += 1 + strcspn(part + 1, "/")) {
+        size_t length = strcspn(part + 1, "/");
+        if (length <= 2 && strspn(part + 1, ".") == length) {
+            return false;
+        }
+    }
+    return path[0] == '/';
+}
+
+static void take_companion(Arena *arena, Translation *translation, const char *value, Error *error) {
+    size_t length = strcspn(value, "=");
+    Companion companion = {arena_string(arena, value, length), value[length] ? value + length + 1 : ""};
+    if (!is_plain_path(companion.path) || !*companion.input) {
+        error_set(error, "--with takes a plain absolute path and a program, as in /bin/sh=busybox, not '%s'", value);
+    }
+    VEC_PUSH(arena, &translation->companions, companion);
+}
+
+static RuntimeChoice runtime_choice(const char *value, Error *error) {
+    RuntimeChoice choice = strcmp(value, "all") == 0    ? RUNTIME_ALL
+                           : strcmp(value, "none") == 0 ? RUNTIME_NONE
+                                                        : RUNTIME_NEEDED;
+    if (choice == RUNTIME_NEEDED && strcmp(value, "needed") != 0) {
+        error_set(error, "--runtime takes needed, all or none, not '%s'", value);
+    }
+    return choice;
+}
+
 size_t translation_take_option(Arena *arena, Translation *translation, const char *const *arguments, Error *error) {
     TranslateOptions *options = &translation->options;
     const char *value = NULL;
@@ -68,6 +97,10 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
         if (!options->emits_source && strcmp(value, "class") != 0) {
             error_set(error, "--emit takes class or java, not '%s'", value);
         }
+    } else if ((used = option_match(arguments, "--with", &value, error))) {
+        take_companion(arena, translation, value, error);
+    } else if ((used = option_match(arguments, "--runtime", &value, error))) {
+        options->runtime = runtime_choice(value, error);
     } else if ((used = option_match(arguments, "--entry", &value, error))) {
         uint32_t address = 0;
         if (!parse_number(value, 16, &address) || address % 4 != 0) {
@@ -103,13 +136,20 @@ static bool is_same_file(const char *first, const char *second) {
 
 bool translation_run(Arena *arena, const Translation *translation, Error *error) {
     TranslateOptions options = translation->options;
-    if (!find_runtime(arena, options.emits_source, &options.runtime_jar, error)) {
+    if (options.runtime != RUNTIME_NONE && !find_runtime(arena, options.emits_source, &options.runtime_jar, error)) {
         return false;
     }
     error->file = options.input;
     if (is_same_file(options.input, options.output)) {
         return FAIL(error, "the output would replace this file; give -o another name");
     }
+    VEC_EACH(companion, &translation->companions) {
+        if (is_same_file(companion->input, options.output)) {
+            return FAIL(error, "the output would replace %s; give -o another name", companion->input);
+        }
+    }
+    options.companions = translation->companions.items;
+    options.companion_count = translation->companions.count;
     options.entries = translation->entries.items;
     options.entry_count = translation->entries.count;
     Progress progress = progress_start("Translating");

@@ -9,6 +9,8 @@
     "  --class NAME          Name the main class, as in com.example.App\n"                                             \
     "  --emit class|java     Write a JAR (the default), or a folder of Java sources\n"                                 \
     "  --entry ADDRESS       Treat this hexadecimal address as a target of indirect jumps; may be repeated\n"          \
+    "  --with PATH=PROGRAM   Add another executable, for an exec of PATH to run; may be repeated\n"                    \
+    "  --runtime WHICH       Include the needed parts of Ferry's runtime (the default), all, or none\n"                \
     "\n"                                                                                                               \
     "For work on Ferry itself:\n"                                                                                      \
     "  --method-limit BYTES  Split methods at this size\n"                                                             \
@@ -19,6 +21,7 @@
 typedef struct {
     TranslateOptions options;
     U32Vec entries;
+    VEC(Companion) companions;
 } Translation;
 
 // Matches `--name VALUE` or `--name=VALUE`. Returns the number of arguments that it takes, or 0.

@@ -100,7 +100,7 @@ void jar_writer_add(JarWriter *writer, const char *name, Bytes content, JarCompr
               compression == JAR_DEFLATED ? ZIP_CM_DEFLATE : ZIP_CM_STORE);
 }
 
-void jar_writer_add_classes(JarWriter *writer, const char *jar_path) {
+void jar_writer_add_classes(JarWriter *writer, const char *jar_path, JarFilter *wants, const void *context) {
     JarReader reader;
     Error error = {0};
     if (!jar_reader_open(&reader, jar_path, &error)) {
@@ -110,7 +110,7 @@ void jar_writer_add_classes(JarWriter *writer, const char *jar_path) {
     VEC_PUSH(&writer->arena, &writer->sources, reader);
     for (uint64_t i = 0; i < reader.count; i++) {
         JarEntry entry = jar_reader_entry(&reader, i);
-        if (entry.is_class) {
+        if (entry.is_class && (!wants || wants(context, entry.name))) {
             add_entry(writer, entry.name, zip_source_zip(writer->zip, reader.zip, i, 0, 0, -1),
                       entry.is_stored ? ZIP_CM_STORE : ZIP_CM_DEFLATE);
         }

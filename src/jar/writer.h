@@ -13,8 +13,9 @@ typedef enum { JAR_STORED, JAR_DEFLATED } JarCompression;
 JarWriter *jar_writer_new(const char *path, const char *main_class, Error *error);
 // Copies the name and the content. Deflating is at the fastest level.
 void jar_writer_add(JarWriter *writer, const char *name, Bytes content, JarCompression compression);
-// Adds every class of another JAR, as it is stored there.
-void jar_writer_add_classes(JarWriter *writer, const char *jar_path);
+typedef bool JarFilter(const void *context, const char *entry_name);
+// Adds another JAR's classes, as they are stored there. A null filter takes all.
+void jar_writer_add_classes(JarWriter *writer, const char *jar_path, JarFilter *wants, const void *context);
 // One of these ends a writer, and frees it. Nothing is on disk before the first, or after the second.
 bool jar_writer_finish(JarWriter *writer);
 void jar_writer_discard(JarWriter *writer);

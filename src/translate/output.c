@@ -18,11 +18,10 @@ static bool add_runtime_sources(FolderWriter *folder, Arena *arena, const char *
 }
 
 bool output_open(Output *output, Arena *arena, const TranslateOptions *options, Error *error) {
+    *output = (Output){
+        .options = options, .error = error, .needs = {arena, .is_everything = options->runtime == RUNTIME_ALL}};
     if (!options->emits_source) {
         output->jar = jar_writer_new(options->output, options->class_name ? options->class_name : "Main", error);
-        if (output->jar) {
-            jar_writer_add_classes(output->jar, options->runtime_jar);
-        }
         return output->jar != NULL;
     }
     if (!source_allows_class(main_class_name(arena, options->class_name))) {
@@ -30,17 +29,37 @@ bool output_open(Output *output, Arena *arena, const TranslateOptions *options, 
                     options->class_name);
     }
     output->folder = folder_writer_new(arena, options->output, error);
-    return output->folder && add_runtime_sources(output->folder, arena, options->runtime_jar, error);
+    return output->folder && (options->runtime == RUNTIME_NONE ||
+                              add_runtime_sources(output->folder, arena, options->runtime_jar, error));
 }
 
-void output_add(const Output *output, const char *name, Bytes content) {
+void output_add(Output *output, const char *name, Bytes content) {
     if (output->jar) {
+        needs_add_class(&output->needs, content);
         jar_writer_add(output->jar, name, content, JAR_DEFLATED);
     } else {
         folder_writer_add(output->folder, name, content);
     }
 }
 
-bool output_finish(const Output *output) {
+static void add_runtime_classes(Output *output) {
+    const char *path = output->options->runtime_jar;
+    JarReader reader;
+    Error cause = {0};
+    if (jar_reader_open(&reader, path, &cause)) {
+        needs_complete(&output->needs, &reader, &cause);
+        jar_reader_close(&reader);
+    }
+    if (cause.failed) {
+        error_set(output->error, "%s: %s", path, cause.message);
+    } else {
+        jar_writer_add_classes(output->jar, path, needs_entry, &output->needs);
+    }
+}
+
+bool output_finish(Output *output) {
+    if (output->jar && output->options->runtime != RUNTIME_NONE) {
+        add_runtime_classes(output);
+    }
     return output->jar ? jar_writer_finish(output->jar) : folder_writer_finish(output->folder);
 }

@@ -3,15 +3,18 @@
 
 #include "base/folder.h"
 #include "jar/writer.h"
+#include "translate/needs.h"
 #include "translate/translate.h"
 
-// It has one of the two.
 typedef struct {
-    JarWriter *jar;
+    const TranslateOptions *options;
+    Error *error;
+    RuntimeNeeds needs;
+    JarWriter *jar; // it has this or a folder
     FolderWriter *folder;
 } Output;
 
 // Later failures go to the same `error`, and make output_finish fail.
 bool output_open(Output *output, Arena *arena, const TranslateOptions *options, Error *error);
-void output_add(const Output *output, const char *name, Bytes content);
-bool output_finish(const Output *output);
+void output_add(Output *output, const char *name, Bytes content);
+bool output_finish(Output *output);

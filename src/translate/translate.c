@@ -16,6 +16,7 @@ enum {
     INSTRUCTIONS_PER_CLASS = 4000,
     PAGE_SIZE = 4096,
     FLAG_BIG_ENDIAN = 1,
+    FLAG_HAS_COMPANIONS = 2,
 };
 
 // The runtime keeps addresses positive, and needs room for a stack and a heap above the program.
@@ -30,7 +31,7 @@ typedef struct {
     BytecodeTarget target;
     Module *module;
     Resumers resumers;
-    Output output;
+    Output *output;
 } Translator;
 
 static void write_text(ByteWriter *writer, const char *text) { write_bytes(writer, text, strlen(text)); }
@@ -58,7 +59,7 @@ static void take_class(void *context, const char *name, Bytes file, const U32Vec
     if (positions->count) {
         add_line_table(t, &arena, name, positions);
     }
-    output_add(&t->output, arena_printf(&arena, "%s.%s", name, is_source ? "java" : "class"), file);
+    output_add(t->output, arena_printf(&arena, "%s.%s", name, is_source ? "java" : "class"), file);
     arena_free(&arena);
 }
 
@@ -208,7 +209,7 @@ static void write_classes(Translator *t, ProgramLayout *layout) {
     add_data(t);
     module_finish(t->module, layout);
     if (t->line_tables.size) {
-        output_add(&t->output, arena_printf(guest->arena, "%s.lines", t->target.main_class),
+        output_add(t->output, arena_printf(guest->arena, "%s.lines", t->target.main_class),
                    writer_bytes(&t->line_tables));
     }
 }
@@ -218,9 +219,10 @@ static bool translate_image(Translator *t) {
     Guest *guest = &t->guest;
     guest_find_layout(guest);
     ProgramLayout layout = layout_of(guest);
-    if (!check_layout(t, &layout) || !output_open(&t->output, guest->arena, options, t->error)) {
+    if (!check_layout(t, &layout)) {
         return false;
     }
+    layout.flags |= options->companion_count ? FLAG_HAS_COMPANIONS : 0;
     guest_discover(guest, options->entries, options->entry_count);
     if (guest_makes_code(guest)) {
         fprintf(stderr, "%s: warning: the program can make code at run time, and will fault if it runs any\n",
@@ -239,16 +241,67 @@ static bool translate_image(Translator *t) {
         .passes = {options->no_optimize, options->check, options->dump},
     };
     write_classes(t, &layout);
-    return output_finish(&t->output);
+    needs_add_syscalls(&t->output->needs, &guest->syscalls);
+    t->output->needs.is_everything |= guest->makes_any_syscall;
+    return !t->error->failed;
+}
+
+static bool translate_file(const TranslateOptions *options, Output *output, Error *error) {
+    Arena arena = {0};
+    Translator t = {options, error, .guest = {.arena = &arena}, .line_tables = {.arena = &arena}, .output = output};
+    error->file = error->failed ? error->file : options->input;
+    bool done = !error->failed && elf_image_open_executable(&t.guest.image, &arena, options->input, error);
+    if (done) {
+        done = translate_image(&t);
+        elf_image_close(&t.guest.image);
+    }
+    arena_free(&arena);
+    return done;
+}
+
+// Each file is translated once, however many paths run it. Returns the name of its class.
+static const char *add_companion(const TranslateOptions *options, uint32_t index, Output *output, Arena *arena) {
+    const char *main_class = options->class_name ? options->class_name : "Main";
+    const char *input = options->companions[index].input;
+    uint32_t first = 0;
+    while (strcmp(options->companions[first].input, input) != 0) {
+        first++;
+    }
+    if (strcmp(input, options->input) == 0) {
+        return main_class;
+    }
+    TranslateOptions own = *options;
+    own.input = input;
+    own.class_name = arena_printf(arena, "%s_%u", main_class, first + 1);
+    own.entry_count = own.companion_count = 0;
+    if (first == index) {
+        translate_file(&own, output, output->error);
+    }
+    return own.class_name;
+}
+
+// The runtime finds them in a resource: paths and classes in turn, each ended by a zero.
+static void add_companions(const TranslateOptions *options, Output *output, Arena *arena) {
+    ByteWriter list = {.arena = arena};
+    for (uint32_t i = 0; i < options->companion_count; i++) {
+        const char *name = add_companion(options, i, output, arena);
+        write_bytes(&list, options->companions[i].path, strlen(options->companions[i].path) + 1);
+        write_bytes(&list, name, strlen(name) + 1);
+    }
+    if (list.size) {
+        output_add(output, arena_printf(arena, "%s.with", main_class_name(arena, options->class_name)),
+                   writer_bytes(&list));
+    }
 }
 
 bool translate(const TranslateOptions *options, Error *error) {
     Arena arena = {0};
-    Translator t = {.options = options, .error = error, .guest = {.arena = &arena}, .line_tables = {.arena = &arena}};
-    bool done = elf_image_open_executable(&t.guest.image, &arena, options->input, error);
+    Output output;
+    bool done = output_open(&output, &arena, options, error);
     if (done) {
-        done = translate_image(&t);
-        elf_image_close(&t.guest.image);
+        translate_file(options, &output, error);
+        add_companions(options, &output, &arena);
+        done = output_finish(&output);
     }
     arena_free(&arena);
     return done;

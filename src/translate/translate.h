@@ -5,12 +5,23 @@
 
 #include <stdint.h>
 
+typedef enum { RUNTIME_NEEDED, RUNTIME_ALL, RUNTIME_NONE } RuntimeChoice;
+
+// Another executable for the same output, which an exec of `path` runs.
+typedef struct {
+    const char *path;
+    const char *input;
+} Companion;
+
 typedef struct {
     const char *input;
     const char *output;
     const char *class_name; // dotted, or null for the default
     bool emits_source;
     const char *runtime_jar; // its classes or its sources, to match
+    RuntimeChoice runtime;
+    const Companion *companions;
+    uint32_t companion_count;
     const uint32_t *entries; // addresses that may be jumped to, though nothing in the program says so
     uint32_t entry_count;
     uint32_t method_limit; // 0 for the default

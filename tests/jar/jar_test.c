@@ -53,7 +53,7 @@ static void only_classes_are_copied_and_each_as_it_was_stored(void **state) {
     write_sample("source.jar", "Source");
     Error error = {0};
     JarWriter *writer = jar_writer_new("out.jar", NULL, &error);
-    jar_writer_add_classes(writer, "source.jar");
+    jar_writer_add_classes(writer, "source.jar", NULL, NULL);
     assert_true(jar_writer_finish(writer));
     assert_string_equal(read_entry(*state, "out.jar", "a/Stored.class", true), TEXT);
     assert_string_equal(read_entry(*state, "out.jar", "é/Deflated.class", false), TEXT);

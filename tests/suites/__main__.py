@@ -12,7 +12,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
-from tests.suites import blas, busybox, csmith, gcc_languages, pascal, programs, torture
+from tests.suites import blas, busybox, busybox_own, csmith, gcc_languages, pascal, posix, programs, torture
 from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.process import CommandError
 
@@ -24,9 +24,13 @@ SUITES = {
     "blas": blas.cases,
     "pascal": pascal.cases,
     "busybox": busybox.cases,
+    **busybox_own.SUITES,
+    "posix": posix.cases,
 }
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 MAX_EXCEPTED_SHARE = 0.01
+# These test a whole kernel, parts of which no JVM can give.
+MAX_EXCEPTED_SHARES = dict.fromkeys([*busybox_own.SUITES, "posix"], 0.05)
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ def report(suite: str, found: int, results: list[Result]) -> bool:
     )
     for reason, count in Counter(result.detail for result in results if result.kind == "skipped").most_common():
         print(f"    {count} skipped: {reason}")
-    too_many_exceptions = not selected and counts["excepted"] > ran * MAX_EXCEPTED_SHARE
+    too_many_exceptions = not selected and counts["excepted"] > ran * MAX_EXCEPTED_SHARES.get(suite, MAX_EXCEPTED_SHARE)
     return ran > 0 and counts["failed"] == 0 and not too_many_exceptions
 
 

@@ -30,7 +30,8 @@ final class Device extends OpenFile {
     if (number == RANDOM || number == URANDOM) {
       target.put(Host.randomBytes(count));
     } else {
-      Arrays.fill(target.array(), target.position(), target.position() + count, (byte) 0);
+      int start = target.arrayOffset() + target.position();
+      Arrays.fill(target.array(), start, start + count, (byte) 0);
     }
     return count;
   }

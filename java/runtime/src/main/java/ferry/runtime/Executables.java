@@ -82,7 +82,7 @@ final class Executables {
         write(executable, jar);
       }
       program =
-          instantiate(
+          Companions.instantiate(
               new URLClassLoader(new URL[] {jar.toUri().toURL()}, Program.class.getClassLoader()),
               MAIN_CLASS);
       BY_CONTENT.put(key, program);
@@ -118,7 +118,7 @@ final class Executables {
       runTranslator(
           folder,
           "translate",
-          "--no-runtime",
+          "--runtime=none",
           "--class",
           MAIN_CLASS,
           "program",
@@ -164,7 +164,7 @@ final class Executables {
       if (loader.getResource(TRANSLATOR_CLASS.replace('.', '/') + ".class") == null) {
         loader = new URLClassLoader(new URL[] {besideRuntime().toUri().toURL()}, loader);
       }
-      translator = instantiate(loader, TRANSLATOR_CLASS);
+      translator = Companions.instantiate(loader, TRANSLATOR_CLASS);
     }
     return translator;
   }
@@ -186,13 +186,5 @@ final class Executables {
         "to run a MIPS executable, put "
             + TRANSLATOR_JAR
             + " beside this JAR or on the class path");
-  }
-
-  static Program instantiate(ClassLoader loader, String name) throws IOException {
-    try {
-      return loader.loadClass(name).asSubclass(Program.class).getConstructor().newInstance();
-    } catch (ReflectiveOperationException | LinkageError e) {
-      throw new IOException("cannot load " + name + ": " + e, e);
-    }
   }
 }

@@ -129,13 +129,14 @@ final class HostProgram {
 
   private Termination attend(Process process, ProcessBuilder builder, OpenFile[] files)
       throws IOException {
-    if (builder.redirectInput() == ProcessBuilder.Redirect.PIPE) {
+    if (builder.redirectInput().equals(ProcessBuilder.Redirect.PIPE)) {
       carry(files[0], null, process.getOutputStream());
     }
-    if (builder.redirectOutput() == ProcessBuilder.Redirect.PIPE) {
+    if (builder.redirectOutput().equals(ProcessBuilder.Redirect.PIPE)) {
       carry(files[1], process.getInputStream(), null);
     }
-    if (builder.redirectError() == ProcessBuilder.Redirect.PIPE && !builder.redirectErrorStream()) {
+    if (builder.redirectError().equals(ProcessBuilder.Redirect.PIPE)
+        && !builder.redirectErrorStream()) {
       carry(files[2], process.getErrorStream(), null);
     }
     task.guest.descriptors.closeRange(files.length, Integer.MAX_VALUE);

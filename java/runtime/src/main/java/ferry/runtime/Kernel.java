@@ -62,7 +62,9 @@ final class Kernel {
     first.executable = executable;
     foreground = pid;
     programs.put(executable, program);
-    program.addCompanions(programs);
+    if (program.hasCompanions()) {
+      Companions.add(program, programs);
+    }
     return first;
   }
 

@@ -227,7 +227,10 @@ final class LocalSocket extends Socket {
   long available() {
     long count = 0;
     for (Message message : inbox) {
-      count += type == SOCK_STREAM || message == inbox.peek() ? message.bytes().remaining() : 0;
+      count += message.bytes().remaining();
+      if (type != SOCK_STREAM) {
+        break;
+      }
     }
     return count;
   }

@@ -1,10 +1,9 @@
 package ferry.runtime;
 
-import java.util.Map;
-
 /** A translated executable: its layout, data and code. All guests that run it share one. */
 public abstract class Program {
   private static final int BIG_ENDIAN = 1;
+  private static final int HAS_COMPANIONS = 2;
 
   final int base;
   final int imageEnd;
@@ -46,22 +45,8 @@ public abstract class Program {
   /** Returns a new {@link Function} for a code address, or null if it has no translated code. */
   protected abstract Object link(int address);
 
-  /** Returns pairs: a path, and the class of another program of the JAR that an exec of it runs. */
-  protected String[] companions() {
-    return new String[0];
-  }
-
-  final void addCompanions(Map<String, Program> programs) {
-    String[] pairs = companions();
-    for (int i = 0; i < pairs.length; i += 2) {
-      try {
-        Class<?> main = Class.forName(pairs[i + 1], true, getClass().getClassLoader());
-        programs.put(
-            pairs[i], main == getClass() ? this : (Program) main.getConstructor().newInstance());
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("the JAR lacks " + pairs[i + 1], e);
-      }
-    }
+  final boolean hasCompanions() {
+    return (flags & HAS_COMPANIONS) != 0;
   }
 
   /** Returns the function at an address, or null if there is none. */

@@ -125,7 +125,7 @@ abstract class Socket extends OpenFile {
   /** Moves what fits, and leaves it in the source too if this is only a peek. */
   static int move(ByteBuffer source, ByteBuffer target, boolean peeks) {
     int count = Math.min(source.remaining(), target.remaining());
-    target.put(source.array(), source.position(), count);
+    target.put(source.slice(source.position(), count));
     source.position(source.position() + (peeks ? 0 : count));
     return count;
   }

@@ -106,7 +106,8 @@ final class StreamFile extends OpenFile {
   @Override
   int readWaiting(ByteBuffer target) throws IOException {
     if (readAhead == null) {
-      return Math.max(0, in.read(target.array(), target.position(), target.remaining()));
+      return Math.max(
+          0, in.read(target.array(), target.arrayOffset() + target.position(), target.remaining()));
     } else if (readAhead.poll() == 0) {
       return BLOCKS;
     }
@@ -118,13 +119,14 @@ final class StreamFile extends OpenFile {
     }
     target.put((byte) first);
     int more = Math.min(target.remaining(), in.available());
-    return 1 + (more > 0 ? in.read(target.array(), target.position(), more) : 0);
+    return 1
+        + (more > 0 ? in.read(target.array(), target.arrayOffset() + target.position(), more) : 0);
   }
 
   @Override
   int write(ByteBuffer source) throws IOException {
     try {
-      out.write(source.array(), source.position(), source.remaining());
+      out.write(source.array(), source.arrayOffset() + source.position(), source.remaining());
       out.flush();
       return source.remaining();
     } catch (IOException e) {

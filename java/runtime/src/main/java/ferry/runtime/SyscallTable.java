@@ -415,10 +415,47 @@ final class SyscallTable {
       case 4291 -> AttributeCalls.chown(PathCalls.find(guest, a0, a1, a4), a2, a3);
       // utimensat, utimensat_time64: EBUSY for a locked file, whose locks the JDK would drop.
       case 4316, 4412 -> AttributeCalls.utimensat(guest, a0, a1, a2, a3, number == 4412);
-      default ->
-          number > 0 && number <= SpimCalls.LAST
-              ? SpimCalls.call(task.cpu, number, a0, a1, a2)
-              : -Errno.ENOSYS;
+      case 1,
+          2,
+          3,
+          4,
+          5,
+          6,
+          7,
+          8,
+          9,
+          10,
+          11,
+          12,
+          13,
+          14,
+          15,
+          16,
+          17,
+          30,
+          31,
+          32,
+          33,
+          34,
+          35,
+          36,
+          40,
+          41,
+          42,
+          43,
+          44,
+          50,
+          51,
+          52,
+          53,
+          54,
+          55,
+          56,
+          57,
+          58,
+          59 ->
+          SpimCalls.call(task.cpu, number, a0, a1, a2);
+      default -> -Errno.ENOSYS;
     };
   }
 }
