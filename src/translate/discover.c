@@ -1,24 +1,7 @@
 // Finds the functions that the program can reach.
-#include "translate/guest.h"
+#include "translate/places.h"
 
 #include <stdlib.h>
-
-static Function *explored(Guest *guest, uint32_t address) {
-    Function *function = guest_function(guest, address);
-    if (function->stale) {
-        explore(guest, function);
-    }
-    return function;
-}
-
-static bool covers(const Function *function, uint32_t address) {
-    VEC_EACH(block, &function->blocks) {
-        if (block->step_count && address >= block->steps[0].pc && address <= block->steps[block->step_count - 1].pc) {
-            return true;
-        }
-    }
-    return false;
-}
 
 // One walk over what the program can reach. Anything learnt on the way that bears on earlier steps asks for another.
 typedef struct {
@@ -47,52 +30,31 @@ static void reconsider(Walk *walk, uint32_t address) {
     walk->again = true;
 }
 
-// A function may only seem to run on into the next, by way of a call that never returns and any padding.
-static bool follows_call(const Guest *guest, uint32_t address) {
-    uint32_t pc = address - 4;
-    while (address - pc < 32 && guest_step(guest, pc).word == 0) {
-        pc -= 4;
-    }
-    return (mips_flags(guest_step(guest, pc).op) | mips_flags(guest_step(guest, pc - 4).op)) & MIPS_IS_LINK;
-}
-
-// Without a symbol to say so, code that the function before it doesn't reach starts a new one.
-static bool starts_function(Walk *walk, uint32_t address) {
-    Guest *guest = walk->guest;
-    uint32_t previous = guest_extent(guest, address).start;
-    if (sorted_has(&guest->starts, address)) {
-        return true;
-    }
-    const ElfSymbol *symbol = elf_image_symbol_before(&guest->image, previous);
-    bool is_named = symbol && symbol->address == previous;
-    bool is_inside = (guest->has_symbols && symbol && address - symbol->address < symbol->size) ||
-                     (!is_named && sorted_has(&guest->image.procedures, previous));
-    if (is_inside || (previous != address && covers(explored(guest, previous), address))) {
-        return false;
-    }
-    u32vec_insert_sorted(guest->arena, &guest->starts, address);
-    reconsider(walk, previous);
-    return true;
-}
-
 // Returns whether it is sure to be a function, and no label.
 static bool take_if_function(Walk *walk, uint32_t address) {
-    bool starts = starts_function(walk, address);
-    if (starts || (!walk->guest->has_symbols && follows_call(walk->guest, address))) {
+    Guest *guest = walk->guest;
+    uint32_t previous = guest_extent(guest, address).start;
+    Place place = guest_find_place(guest, address);
+    if (place == PLACE_FUNCTION && !sorted_has(&guest->starts, address)) {
+        u32vec_insert_sorted(guest->arena, &guest->starts, address);
+        reconsider(walk, previous);
+        reconsider(walk, address);
+    }
+    if (place != PLACE_LABEL) {
         take_address(walk, address);
     }
-    return starts;
+    return place == PLACE_FUNCTION;
 }
 
 // Code inside a function that neither reaches it nor makes a call from which a long jump could.
 static bool is_stranded(Guest *guest, uint32_t address) {
-    const Function *around = explored(guest, guest_extent(guest, address).start);
+    const Function *around = guest_explored(guest, guest_extent(guest, address).start);
     VEC_EACH(block, &around->blocks) {
         if (block->end != END_RETURN && block->end != END_JUMP && block->end != END_BRANCH) {
             return false;
         }
     }
-    return around->address != address && !around->intrinsic && !covers(around, address);
+    return around->address != address && !around->intrinsic && !function_covers(around, address);
 }
 
 static void follow_pointer(Walk *walk, uint32_t address) {
@@ -113,8 +75,8 @@ static void take_whole_got(Walk *walk) {
     walk->took_got = true;
     for (uint32_t at = walk->guest->got.start; at < walk->guest->got.end; at += 4) {
         if (elf_image_word(&walk->guest->image, at, &entry) && guest_is_code(walk->guest, entry) &&
-            (entry % 0x10000 ? starts_function(walk, entry) : sorted_has(&walk->guest->starts, entry))) {
-            take_address(walk, entry);
+            (entry % 0x10000 || sorted_has(&walk->guest->starts, entry))) {
+            take_if_function(walk, entry);
         }
     }
 }
@@ -132,7 +94,7 @@ static void follow_clones(Walk *walk, const Function *function) {
 }
 
 static void visit(Walk *walk, Function *function) {
-    explored(walk->guest, function->address);
+    guest_explored(walk->guest, function->address);
     VEC_EACH(block, &function->blocks) {
         Function *callee = block->callee;
         if (callee && (!callee->callers.count || VEC_LAST(&callee->callers) != function)) {
@@ -192,6 +154,7 @@ static void keep_reachable(Guest *guest) {
 
 void guest_discover(Guest *guest, const uint32_t *entries, uint32_t entry_count) {
     enum { RETURN_ROUNDS = 6 };
+    guest_find_unnamed_starts(guest);
     for (uint32_t round = 0;; round++) {
         while (walk_program(guest, entries, entry_count)) {
         }

@@ -234,7 +234,7 @@ static void add_possible_labels(Explorer *e, const Site *site, Jump *jump) {
     } else if (site->target.kind == VALUE_INDEXED && range_has(guest->got, site->target.number - 0x7ff0)) {
         add_relative_labels(e, site, jump, site->target.number);
     } else if (!is_tail_call_for_sure(e, site)) {
-        add_labels_in(e, site, jump, &guest->data_pointers);
+        add_labels_in(e, site, jump, guest->seeks_starts ? &(U32Vec){0} : &guest->data_pointers);
         add_labels_in(e, site, jump, &guest->code_labels);
         // A switch may work out its target long before it jumps, or share the jump with another.
         bool looks_like_call = site->frame_is_popped && mips_rs(site->step.word) == MIPS_REG_T9;
@@ -486,7 +486,8 @@ static void find_resumes(Explorer *e) {
 static bool misses_label(const Explorer *e) {
     const Guest *guest = e->plan.guest;
     const U32Vec *labels = &guest->data_pointers;
-    if (e->plan.function->c_name || !sorted_has(&guest->image.procedures, e->plan.function->address)) {
+    bool is_recorded = sorted_has(&guest->image.procedures, e->plan.function->address);
+    if (e->plan.function->c_name || (guest->has_symbols ? !is_recorded : guest->seeks_starts)) {
         return false;
     }
     uint32_t i = u32vec_lower_bound(labels, e->extent.start + 1);
@@ -519,6 +520,7 @@ void explore(Guest *guest, Function *function) {
         e.landing = LANDS_ANYWHERE;
         settle(&e);
         add_pointers(&e, &sharp);
+        e.tracker.reads_own_address = sharp.reads_own_address;
     }
     if (guest->has_data_in_code) {
         sweep_for_pointers(&e);

@@ -177,6 +177,7 @@ typedef struct {
     Range got;
     Range relocated;      // constant but for a few of the C library's variables
     bool has_symbols;     // or other records of where its functions start
+    bool seeks_starts;    // for lack of those, so a pointer into a function is not yet likely to be its label
     bool is_handmade;     // so small that it is likely to be, and loses little by being treated so
     U32Vec starts;        // of functions, in order
     U32Vec data_pointers; // the code addresses found in data, in order

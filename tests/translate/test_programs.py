@@ -42,7 +42,13 @@ def test_unusual_code_agrees_with_qemu(tmp_path, guest, build):
 
 @pytest.mark.parametrize(
     ("guest", "stripping"),
-    [("calls", "-s"), ("jumps", "-s"), ("labels", "-s"), ("labels", "-Wl,-x"), ("calls", "--remove-section=.pdr")],
+    [
+        ("calls", "-s"),
+        ("jumps", "-s"),
+        ("labels", "-s"),
+        ("labels", "-Wl,-x"),
+        *((guest, "--remove-section=.pdr") for guest in ("calls", "jumps", "labels", "nested")),
+    ],
 )
 def test_stripped_code_agrees_with_qemu(tmp_path, guest, stripping):
     by_linker = not stripping.startswith("--")
