@@ -54,7 +54,7 @@ def error_prone() -> Result:
             *["-XDcompilePolicy=simple", "--should-stop=ifError=FLOW", "-proc:none", "-Werror"],
             "-Xplugin:ErrorProne -Xep:DefaultPackage:OFF",  # the tests' Java programs are single files
             *["-processorpath", f"{JAVA_TOOLS}/error_prone_core.jar:{JAVA_TOOLS}/dataflow-errorprone.jar"],
-            *["-encoding", "UTF-8", "-cp", str(JUNIT), "-d", classes],
+            *["-encoding", "UTF-8", "-cp", f"{JUNIT}:{JAVA_TOOLS}/jimfs.jar", "-d", classes],
             *sources("*.java", under="java/runtime"),
             *sources("*.java", under="tests"),
         )

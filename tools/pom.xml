@@ -40,6 +40,21 @@
               <artifactId>junit-platform-console-standalone</artifactId>
               <version>1.13.4</version>
             </artifactItem>
+            <artifactItem>
+              <groupId>com.google.jimfs</groupId>
+              <artifactId>jimfs</artifactId>
+              <version>1.3.1</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>com.google.guava</groupId>
+              <artifactId>guava</artifactId>
+              <version>33.5.0-jre</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>com.google.guava</groupId>
+              <artifactId>failureaccess</artifactId>
+              <version>1.0.3</version>
+            </artifactItem>
           </artifactItems>
         </configuration>
       </plugin>

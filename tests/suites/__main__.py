@@ -12,7 +12,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
-from tests.suites import blas, busybox, busybox_own, csmith, gcc_languages, pascal, posix, programs, torture
+from tests.suites import blas, busybox, busybox_own, csmith, gcc_languages, pascal, posix, programs, system, torture
+
 from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.process import CommandError
 
@@ -26,6 +27,7 @@ SUITES = {
     "busybox": busybox.cases,
     **busybox_own.SUITES,
     "posix": posix.cases,
+    "system": system.cases,
 }
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 MAX_EXCEPTED_SHARE = 0.01

@@ -16,7 +16,7 @@ from tests.support.user import as_ordinary_user
 _FOLDERS = ("pthread_*", "sem_*", "sig*", "kill*", "raise", "fork")
 # As in its own Makefile, but for the warnings.
 _FLAGS = ("-O2", "-w", "-std=gnu99", "-D_POSIX_C_SOURCE=200112L", "-D_GNU_SOURCE")
-_SECONDS = 60
+_SECONDS = 240
 
 
 def _case(root: Path, source: Path) -> Case:

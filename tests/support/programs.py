@@ -1,4 +1,4 @@
-"""Six real programs, built unmodified from Debian's sources, by their own build systems where those can cross."""
+"""Real programs, built unmodified from Debian's sources, by their own build systems where those can cross."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -86,6 +86,18 @@ def _sqlite(build: Build) -> None:
     build.archive("libsqlite3.a", [build.source / "sqlite3.c"])
 
 
+def _xz(build: Build) -> None:
+    build.cmake("xz", "-DCREATE_XZ_SYMLINKS=OFF", "-DCREATE_LZMA_SYMLINKS=OFF")
+    build.run(build.toolchain.ar, "qcs", "libxz.a", *sorted(build.folder.glob("CMakeFiles/*.dir/src/**/*.o")))
+
+
+def _zstd(build: Build) -> None:
+    folders = ("lib/common", "lib/compress", "lib/decompress", "programs")
+    sources = [path for folder in folders for path in sorted((build.source / folder).glob("*.c"))]
+    parts = ("-DZSTD_MULTITHREAD", "-DZSTD_NOBENCH", "-DZSTD_NODICT", "-DZSTD_NOTRACE", "-DZSTD_DISABLE_ASM")
+    build.archive("libzstd.a", sources, *parts)
+
+
 _JPEG_FORMATS = ("-DBMP_SUPPORTED", "-DGIF_SUPPORTED", "-DPPM_SUPPORTED", "-DTARGA_SUPPORTED", "cdjpeg.c", "rdswitch.c")
 _FREETYPE_COMMON = ("ft2demos/src/common.c", "ft2demos/src/mlgetopt.c")
 
@@ -139,6 +151,9 @@ PACKAGES = {
         # long double has a different width on each target.
         flags=("-DLONGDOUBLE_TYPE=double",),
     ),
+    # These two archives hold their commands' own code too.
+    "xz": Package(lambda: source_package("xz-utils"), _xz, "libxz.a", (), {"xz": ()}),
+    "zstd": Package(lambda: source_package("libzstd"), _zstd, "libzstd.a", (), {"zstd": ()}),
 }
 
 

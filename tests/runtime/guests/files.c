@@ -79,14 +79,14 @@ static void vectors(void) {
     printf("%s %s\n", first, second);
 }
 
-static void large(void) {
+static void large(long long offset) {
     struct stat s;
     int fd = open("large", O_RDWR | O_CREAT, 0600);
     SHOW(write(fd, buffer, sizeof buffer));
     SHOW(pread(fd, buffer, sizeof buffer, 7));
-    SHOW(lseek(fd, 5LL << 30, SEEK_SET));
+    SHOW(lseek(fd, offset, SEEK_SET));
     SHOW(write(fd, "x", 1));
-    SHOW(pread(fd, buffer, 9, (5LL << 30) - 2));
+    SHOW(pread(fd, buffer, 9, offset - 2));
     SHOW(unlink("large"));
     SHOW(write(fd, "y", 1));
     fstat(fd, &s);
@@ -110,10 +110,11 @@ static void devices_and_pointers(void) {
     SHOW(getc(temporary));
 }
 
-int main(void) {
+// With the argument "portable", it keeps to what any file system can do.
+int main(int argc, char **argv) {
     positions();
     modes();
     vectors();
-    large();
+    large(strcmp(argv[argc - 1], "portable") ? 5LL << 30 : 5 << 20);
     devices_and_pointers();
 }

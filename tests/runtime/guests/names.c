@@ -129,10 +129,12 @@ static void odd_names(void) {
     puts(strrchr(getcwd(text, sizeof text), '/'));
 }
 
-int main(void) {
+// With the argument "portable", it keeps to what any file system can do.
+int main(int argc, char **argv) {
     directories();
     many_entries();
     links();
     attributes();
-    odd_names();
+    if (strcmp(argv[argc - 1], "portable") != 0)
+        odd_names();
 }

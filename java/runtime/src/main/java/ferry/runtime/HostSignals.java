@@ -77,10 +77,12 @@ final class HostSignals implements Runnable, InvocationHandler {
   }
 
   /** Java can only look for another process, ask it to end, or kill it. */
-  static int send(int pid, int signal) throws Errno {
+  static int send(Kernel kernel, int pid, int signal) throws Errno {
     Optional<ProcessHandle> process =
         pid < Kernel.HOST_PID_LIMIT ? ProcessHandle.of(pid) : Optional.empty();
     Errno.require(process.isPresent(), Errno.ESRCH);
+    boolean isOurs = process.get().info().user().equals(ProcessHandle.current().info().user());
+    Errno.require(isOurs || Identity.of(kernel).users[1] == 0, Errno.EPERM);
     boolean sent =
         signal == 0
             || (signal == Signal.TERM && process.get().destroy())

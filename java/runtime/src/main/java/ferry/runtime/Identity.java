@@ -3,7 +3,9 @@ package ferry.runtime;
 /** A system's user, and the syscalls about it. The JVM can't change its user, so no guest can. */
 final class Identity {
   /** For a system that doesn't see the host's user, or whose host has none. */
-  private static final String DEFAULT_IDS = "1000 1000 1000";
+  static final int DEFAULT_ID = 1000;
+
+private static final String DEFAULT_IDS = DEFAULT_ID + " " + DEFAULT_ID + " " + DEFAULT_ID;
 
   /** The real, effective and saved ids. */
   final int[] users;
@@ -14,7 +16,7 @@ final class Identity {
   private Identity(Kernel kernel) {
     users = read(kernel, "Uid", DEFAULT_IDS);
     groups = read(kernel, "Gid", DEFAULT_IDS);
-    otherGroups = read(kernel, "Groups", "1000");
+    otherGroups = read(kernel, "Groups", Integer.toString(DEFAULT_ID));
   }
 
   static Identity of(Kernel kernel) {

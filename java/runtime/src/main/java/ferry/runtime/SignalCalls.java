@@ -117,7 +117,7 @@ final class SignalCalls {
     if (pid > 0 && kernel.processes.containsKey(pid)) {
       return send(kernel.processes.get(pid), null, info);
     } else if (pid > 0 && kernel.seesHost && pid != kernel.first.pid) {
-      return HostSignals.send(pid, signal);
+      return HostSignals.send(kernel, pid, signal);
     }
     boolean found = false;
     for (Guest guest : new ArrayList<>(kernel.processes.values())) {

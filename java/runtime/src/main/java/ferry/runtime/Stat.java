@@ -93,7 +93,9 @@ final class Stat {
   private static Stat ofBasic(Path path, BasicFileAttributes basic) throws IOException {
     Stat stat = new Stat();
     int type = basic.isDirectory() ? S_IFDIR : basic.isSymbolicLink() ? S_IFLNK : S_IFREG;
-    stat.mode = type | (Files.isWritable(path) ? 0755 : 0555);
+    stat.uid = Identity.DEFAULT_ID;
+stat.gid = Identity.DEFAULT_ID;
+stat.mode = type | (Files.isWritable(path) ? 0755 : 0555);
     Object key =
         basic.fileKey() != null
             ? basic.fileKey()
@@ -121,7 +123,7 @@ final class Stat {
 
   /** Locks go by this, and the 32 bits of a name's own hash would too often be another's. */
   private static long inodeOf(Object key) {
-    long hash = key.hashCode();
+    long hash = key instanceof String ? 0xcbf29ce484222325L : key.hashCode();
     for (int i = 0; key instanceof String name && i < name.length(); i++) {
       hash = (hash ^ name.charAt(i)) * 0x100000001b3L;
     }
