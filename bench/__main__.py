@@ -7,6 +7,7 @@ from statistics import geometric_mean
 
 from bench.engines import HERE, Engine, Ferry, Native, Peer, compile_java
 from bench.measure import Repetitions, best_process_seconds, peak_megabytes, repeat
+from bench.system import run_system
 from bench.workloads import WORKLOADS, Workload
 from tests.support.cache import ROOT
 from tests.support.java import java
@@ -15,7 +16,7 @@ from tests.support.programs import command
 from tests.support.toolchain import FERRY, FERRY_CC
 
 ENGINES = ("native", "ferry", "peer")
-NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation")
+NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system")
 JARS = ROOT / "build" / "bench"
 # Native code has nothing to warm up, so it gets this share of the time.
 NATIVE_SHARE = 0.15
@@ -124,6 +125,8 @@ def main() -> None:
         run_hello(engines, arguments.jdk)
     if "translation" in arguments.names and "ferry" in engines:
         run_translation(options)
+    if "system" in arguments.names:
+        run_system(jvm, JARS)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,9 @@ _JOBS = {
 
 def _best_round(shell: Command, job: str) -> tuple[float, set[str]]:
     with tempfile.TemporaryDirectory(prefix="ferry-") as folder:
-        rows = [line.split() for line in check([*shell, "sh", _SCRIPT, job, str(_ROUNDS)], cwd=Path(folder)).splitlines()]
+        rows = [
+            line.split() for line in check([*shell, "sh", _SCRIPT, job, str(_ROUNDS)], cwd=Path(folder)).splitlines()
+        ]
     return min(float(end) - float(start) for start, end, _ in rows), {checksum for _, _, checksum in rows}
 
 
@@ -47,7 +49,9 @@ def _run_compressors(java: Path, jars: Path) -> None:
         seconds, cores, output = _time_compressor([*jar, "-T2", *options], text)
         if output != expected:
             raise CommandError(f"{name}: the outputs differ")
-        print(f"  {name} -T2, whole process: {seconds:.2f} s on {cores:.2f} cores; -T1 {alone:.2f} s; native {native:.2f} s")
+        print(
+            f"  {name} -T2, whole process: {seconds:.2f} s on {cores:.2f} cores; -T1 {alone:.2f} s; native {native:.2f} s"
+        )
 
 
 def run_system(java: Path, jars: Path) -> None:

@@ -5,11 +5,12 @@ import sys
 import time
 from collections.abc import Callable
 
-from tools import floors, formatters, linters, runners
+from tools import floors, formatters, linters, runners, syscalls
 from tools.project import REPORTS, Result
 
 LINT: dict[str, Callable[[], Result]] = {
     "floors": floors.floors,
+    "syscall-table": syscalls.is_current,
     "clang-format": formatters.clang_format,
     "google-java-format": formatters.google_java_format,
     "ruff-format": formatters.ruff_format,

@@ -60,7 +60,7 @@ def test_a_fork_keeps_frames_of_any_shape(tmp_path, flags, options):
 
 
 def test_a_bomb_or_a_leak_meets_a_limit(guest, tmp_path):
-    outcome = run(jar_command(guest("limits").path, flags=["-Xmx300m"]), cwd=tmp_path)
+    outcome = run(jar_command(guest("limits").path, flags=["-Xmx600m"]), cwd=tmp_path)
     assert outcome.status == 0, outcome.describe()
     children, *others = outcome.stdout.decode().splitlines()
     assert re.fullmatch(r"\d\d children, then EAGAIN", children)

@@ -63,6 +63,16 @@ def busybox() -> Path:
     return mipsel_package("busybox-static") / "bin" / "busybox"
 
 
+def native_busybox() -> Path:
+    """The same for this machine, without installing it."""
+
+    def fetch(folder: Path) -> None:
+        check(["apt-get", "download", "busybox-static"], cwd=folder)
+        check(["dpkg-deb", "--extract", *folder.glob("*.deb"), "tree"], cwd=folder)
+
+    return cached("native/busybox-static", fetch) / "tree" / "bin" / "busybox"
+
+
 def gcc_testsuite(*folders: str) -> Path:
     """The root of GCC's test suite. It is large, so only the named folders are unpacked."""
 

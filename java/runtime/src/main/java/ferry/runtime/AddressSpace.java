@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * Decides what lies where in a guest's memory. Pages that are not in use hold zeros.
+ * Decides what lies where in a guest's memory. A page is cleared when it comes into use.
  *
  * <pre>
  * | image | red zone | stack | brk ->      | mappings -> ...
@@ -17,6 +17,9 @@ final class AddressSpace {
 
   /** Leaf functions don't check the stack limit, so they may use this much below it. */
   private static final int RED_ZONE = 64 << 10;
+
+  /** A thread's descriptor and local storage lie at the top of its stack. */
+  private static final int CLEARED_STACK_PAGES = 256;
 
   final Program program;
   final Memory memory;
@@ -31,6 +34,14 @@ final class AddressSpace {
 
   /** The pages that can't be written, which matters only as the guard below a thread's stack. */
   private final BitSet guards = new BitSet();
+
+  /** The free pages that may not hold zeros. */
+  private final BitSet dirty = new BitSet();
+
+  /**
+   * The pages of the stacks that glibc maps for its threads, which it needs only in part as zeros.
+   */
+  private final BitSet stacks = new BitSet();
 
   /** Null until it has a shared mapping. */
   SharedMappings shared;
@@ -54,7 +65,7 @@ final class AddressSpace {
     byte[] bytes = spares == null ? null : spares.takeSpare(size);
     if (bytes != null) {
       Arrays.fill(bytes, 0, stackLimit - program.base, (byte) 0);
-      Arrays.fill(bytes, stackTop - program.base, size, (byte) 0);
+      dirty.set(0, page((long) program.base + bytes.length + PAGE - 1));
     }
     memory =
         new Memory(
@@ -72,15 +83,38 @@ final class AddressSpace {
     used.or(parent.used);
     filled.or(parent.filled);
     guards.or(parent.guards);
+    stacks.or(parent.stacks);
     shared = parent.shared == null ? null : parent.shared.copyFor(memory);
   }
 
-  /** Copies it for a fork, but for the part of the main stack that lies below {@code sp}. */
+  /**
+   * Copies what is in use for a fork, but for the part of the main stack that lies below {@code
+   * sp}.
+   */
   AddressSpace copy(Kernel spares, int sp) {
-    byte[] target = spares.takeSpare(memory.bytes().length);
-    target = target != null ? target : new byte[memory.bytes().length];
-    int live = sp > stackLimit && sp <= stackTop ? sp : stackLimit;
-    return new AddressSpace(this, memory.copyInto(target, stackLimit, live));
+    int size =
+        Math.min(
+            memory.bytes().length,
+            stackTop - program.base + PAGE * used.length() + stackSize() / 8);
+    byte[] spare = spares.takeSpare(size);
+    Memory target = memory.sibling(spare != null ? spare : new byte[size]);
+    AddressSpace child = new AddressSpace(this, target);
+    copyRange(target, program.base, stackLimit);
+    copyRange(target, sp > stackLimit && sp <= stackTop ? sp : stackLimit, stackTop);
+    for (int start = used.nextSetBit(0);
+        start >= 0;
+        start = used.nextSetBit(used.nextClearBit(start))) {
+      copyRange(target, stackTop + start * PAGE, stackTop + used.nextClearBit(start) * PAGE);
+    }
+    if (spare != null) {
+      child.dirty.set(0, page(target.end() + PAGE - 1L));
+      child.dirty.andNot(used);
+    }
+    return child;
+  }
+
+  private void copyRange(Memory target, int start, int end) {
+    target.putBytes(start, memory.bytes(), start - program.base, end - start);
   }
 
   /** Returns the state for a new thread that runs here. */
@@ -164,6 +198,10 @@ final class AddressSpace {
 
   /** Maps whole pages at the lowest address with room, and returns it; 0 if there is none. */
   int map(long size) {
+    return map(size, false);
+  }
+
+  int map(long size, boolean isStack) {
     if (firstMappedPage == 0) {
       // The break can't pass a mapping, so leave it some room.
       firstMappedPage = page(roundUp(brk) + roundUp(stackSize() / 2));
@@ -175,7 +213,13 @@ final class AddressSpace {
       start = used.nextClearBit(next);
     }
     long address = stackTop + (long) start * PAGE;
-    return address < memory.limit() && mapIfFree((int) address, size) ? (int) address : 0;
+    if (address + size > memory.limit() || !memory.growTo(address + size)) {
+      return 0;
+    }
+    int end = page(address + size);
+    stacks.set(start, end, isStack);
+    take(start, isStack ? Math.max(start, end - CLEARED_STACK_PAGES) : start, end);
+    return (int) address;
   }
 
   /** Maps whole pages at an address, unless one of them is in use or memory runs out. */
@@ -183,8 +227,25 @@ final class AddressSpace {
     if (!isFree(address, size) || !memory.growTo(address + size)) {
       return false;
     }
-    used.set(page(address), page(address + size));
+    take(page(address), page(address), page(address + size));
     return true;
+  }
+
+  private void take(int start, int clearFrom, int end) {
+    for (int at = dirty.nextSetBit(clearFrom); at >= 0 && at < end; ) {
+      int stop = Math.min(dirty.nextClearBit(at), end);
+      memory.fill(stackTop + at * PAGE, (stop - at) * PAGE, 0);
+      at = dirty.nextSetBit(stop);
+    }
+    dirty.clear(start, end);
+    used.set(start, end);
+  }
+
+  /** Makes a mapped range read as zeros, unless it holds a file or a thread's stack. */
+  void discard(int address, long size) {
+    if (!isFilled(address, size) && !stacks.get(page(address))) {
+      memory.fill(address, (int) size, 0);
+    }
   }
 
   /** Frees those pages of a range that are in use. The image and the stack always stay. */
@@ -196,7 +257,8 @@ final class AddressSpace {
     int start = used.nextSetBit(page(Math.max(address, stackTop)));
     while (start >= 0 && start < end) {
       int stop = Math.min(used.nextClearBit(start), end);
-      memory.fill(stackTop + start * PAGE, (stop - start) * PAGE, 0);
+      dirty.set(start, stop);
+      stacks.clear(start, stop);
       used.clear(start, stop);
       filled.clear(start, stop);
       guards.clear(start, stop);

@@ -5,7 +5,7 @@ final class Identity {
   /** For a system that doesn't see the host's user, or whose host has none. */
   static final int DEFAULT_ID = 1000;
 
-private static final String DEFAULT_IDS = DEFAULT_ID + " " + DEFAULT_ID + " " + DEFAULT_ID;
+  private static final String DEFAULT_IDS = DEFAULT_ID + " " + DEFAULT_ID + " " + DEFAULT_ID;
 
   /** The real, effective and saved ids. */
   final int[] users;

@@ -131,10 +131,10 @@ final class Kernel {
     }
   }
 
-  /** Returns used memory of a size, or null. */
+  /** Returns used memory of about a size and no less, or null. */
   byte[] takeSpare(int size) {
     for (byte[] spare : spares) {
-      if (spare.length == size) {
+      if (spare.length >= size && spare.length <= 2L * size) {
         spares.remove(spare);
         return spare;
       }

@@ -42,11 +42,9 @@ public final class Memory {
     return new Memory(0, new byte[size], size, bigEndian);
   }
 
-  /** Makes a copy in {@code target}, which is as big, but for the bytes of one range. */
-  Memory copyInto(byte[] target, int skipFrom, int skipTo) {
-    System.arraycopy(bytes, 0, target, 0, skipFrom - base);
-    System.arraycopy(bytes, skipTo - base, target, skipTo - base, end() - skipTo);
-    return new Memory(base, target, limit - base, bigEndian);
+  /** Another memory at the same addresses. */
+  Memory sibling(byte[] other) {
+    return new Memory(base, other, limit - base, bigEndian);
   }
 
   /** The array itself, until the next growth. */

@@ -13,6 +13,7 @@ final class MemoryCalls {
   private static final int MAP_TYPE = 0xf;
   private static final int MAP_FIXED = 0x10;
   private static final int MAP_ANONYMOUS = 0x800;
+  private static final int MAP_STACK = 0x40000;
   private static final int MAP_FIXED_NOREPLACE = 0x100000;
   private static final int MREMAP_MAYMOVE = 1;
   private static final int MADV_DONTNEED = 4;
@@ -37,7 +38,7 @@ final class MemoryCalls {
             : mappable(guest.descriptors.get(fd), protection, flags);
     long size = AddressSpace.roundUp(length);
     AddressSpace space = guest.space;
-    int address = place(space, hint, size, flags);
+    int address = place(space, hint, size, flags, protection == 0 && (flags & MAP_STACK) != 0);
     space.markGuard(address, size, (protection & PROT_WRITE) == 0);
     boolean isShared = (flags & MAP_TYPE) != MAP_PRIVATE;
     try {
@@ -103,9 +104,10 @@ final class MemoryCalls {
     return 0;
   }
 
-  private static int place(AddressSpace space, int hint, long size, int flags) throws Errno {
+  private static int place(AddressSpace space, int hint, long size, int flags, boolean isStack)
+      throws Errno {
     if ((flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) == 0) {
-      int address = space.map(size);
+      int address = space.map(size, isStack);
       Errno.require(address != 0, Errno.ENOMEM);
       return address;
     }
@@ -151,9 +153,7 @@ final class MemoryCalls {
     long size = AddressSpace.roundUp(length);
     if (advice == MADV_DONTNEED) {
       Errno.require(space.isMapped(address, size), Errno.ENOMEM);
-      if (!space.isFilled(address, size)) {
-        space.memory.fill(address, (int) size, 0);
-      }
+      space.discard(address, size);
     }
     return 0;
   }

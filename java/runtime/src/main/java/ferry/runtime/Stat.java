@@ -94,8 +94,8 @@ final class Stat {
     Stat stat = new Stat();
     int type = basic.isDirectory() ? S_IFDIR : basic.isSymbolicLink() ? S_IFLNK : S_IFREG;
     stat.uid = Identity.DEFAULT_ID;
-stat.gid = Identity.DEFAULT_ID;
-stat.mode = type | (Files.isWritable(path) ? 0755 : 0555);
+    stat.gid = Identity.DEFAULT_ID;
+    stat.mode = type | (Files.isWritable(path) ? 0755 : 0555);
     Object key =
         basic.fileKey() != null
             ? basic.fileKey()

@@ -107,7 +107,7 @@ final class SyscallTable {
       case 4210 ->
           MemoryCalls.mmap(
               guest, a0, a1, a2, a3, a4, Integer.toUnsignedLong(a5) * AddressSpace.PAGE);
-      // munmap: The pages read as zeros afterwards.
+      // munmap: The pages can still be read.
       case 4091 -> MemoryCalls.munmap(guest.space, a0, a1);
       // msync
       case 4144 -> MemoryCalls.msync(guest.space, a0, a1, a2);
