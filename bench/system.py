@@ -3,6 +3,7 @@
 import resource
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from tests.support.debian import busybox, native_busybox
@@ -14,7 +15,7 @@ from tests.support.toolchain import FERRY_CC, NATIVE
 _SCRIPT = Path(__file__).with_name("workloads") / "system.sh"
 _ROUNDS = 15
 # By job: its unit, and how to get there from a round's seconds.
-_JOBS = {
+_JOBS: dict[str, tuple[str, Callable[[float], float]]] = {
     "forks": ("ms for a fork, exit and wait", lambda seconds: seconds * 1000 / 200),
     "pipe": ("MB/s", lambda seconds: 268.4 / seconds),
     "file": ("MB/s written and read", lambda seconds: 2 * 134.2 / seconds),
@@ -42,16 +43,14 @@ def _time_compressor(words: Command, text: bytes) -> tuple[float, float, bytes]:
 
 def _run_compressors(java: Path, jars: Path) -> None:
     text = (PACKAGES["sqlite"].source() / "sqlite3.c").read_bytes() * 3
-    for name, options in {"xz": ["-3", "--block-size=2M"], "zstd": ["-13", "-B2M"]}.items():
+    for name, options in {"xz": ["-3", "--block-size=2M"], "zstd": ["-13", "--zstd=wlog=19"]}.items():
         jar: Command = [java, "-jar", translate(command(name, FERRY_CC), jars / f"{name}.jar")]
         native, _, expected = _time_compressor([command(name, NATIVE), "-T2", *options], text)
         alone, _, _ = _time_compressor([*jar, "-T1", *options], text)
         seconds, cores, output = _time_compressor([*jar, "-T2", *options], text)
         if output != expected:
             raise CommandError(f"{name}: the outputs differ")
-        print(
-            f"  {name} -T2, whole process: {seconds:.2f} s on {cores:.2f} cores; -T1 {alone:.2f} s; native {native:.2f} s"
-        )
+        print(f"  {name} -T2: {seconds:.2f} s on {cores:.2f} cores; -T1 {alone:.2f} s; native {native:.2f} s")
 
 
 def run_system(java: Path, jars: Path) -> None:

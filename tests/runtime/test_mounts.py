@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from tests.support.cache import ROOT
-
 from tests.support.java import QUICK_START
 from tests.support.process import check, run
 from tests.support.toolchain import FERRY

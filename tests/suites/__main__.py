@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Literal
 
 from tests.suites import blas, busybox, busybox_own, csmith, gcc_languages, pascal, posix, programs, system, torture
-
 from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.process import CommandError
 

@@ -141,7 +141,7 @@ def _share_sqlite(mode: str, settings: Settings, scratch: Path) -> None:
         "select 'torn' from n where n != (select max(rowid) from t);\n"
     )
     script = f".timeout 100000\npragma synchronous=off;\n{step * _SHARED_ROWS}".encode()
-    native = [command("sqlite3", NATIVE), "-bail"]
+    native: Command = [command("sqlite3", NATIVE), "-bail"]
     for jdk in settings.jdks:
         database = scratch / f"db{jdk}"
         _native_sql(database, f"pragma journal_mode={mode}; create table t(x); create table n as select 0 as n")
@@ -162,7 +162,7 @@ def cases() -> list[Case]:
         "httpd": _httpd,
         "wget": _wget,
         "xz": partial(_compress, "xz", ["-T2", "-2", "--block-size=1M"]),
-        "zstd": partial(_compress, "zstd", ["-T2", "-5", "-B1M"]),
+        "zstd": partial(_compress, "zstd", ["-T2", "-5", "--zstd=wlog=18"]),
     }
     for mode in ("wal", "delete"):
         plays[f"sqlite-killed-{mode}"] = partial(_kill_sqlite, mode)
