@@ -142,7 +142,8 @@ def test_a_shell_runs_pipelines_and_background_jobs(tmp_path):
         (
             "#include <omp.h>\n#include <stdio.h>\nint main(void) { long sum = 0; int most = 0;\n"
             "#pragma omp parallel for num_threads(3) reduction(+:sum) reduction(max:most)\n"
-            '  for (int i = 0; i < 30000; i++) sum += i, most = omp_get_thread_num();\n  printf("%ld %d", sum, most); }\n',
+            "  for (int i = 0; i < 30000; i++) sum += i, most = omp_get_thread_num();\n"
+            '  printf("%ld %d", sum, most); }\n',
             ["-xc", "-fopenmp"],
         ),
     ],
