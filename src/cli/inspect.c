@@ -1,7 +1,9 @@
-// `ferry inspect`: what is in an ELF, class or JAR file.
+// `ferry inspect`: what is in an ELF, class, JAR, .dis or .sbl file.
 #include "classfile/print.h"
 #include "cli/commands.h"
 #include "cli/inspect_elf.h"
+#include "disfile/module.h"
+#include "disfile/symbols.h"
 #include "jar/reader.h"
 
 #include <errno.h>
@@ -98,6 +100,24 @@ static bool starts_with(const ByteWriter *content, const char *magic) {
     return content->size >= MAGIC_SIZE && memcmp(content->data, magic, strlen(magic)) == 0;
 }
 
+static bool inspect_dis(Arena *arena, Bytes bytes, Error *error) {
+    DisModule module;
+    if (!dis_read(&module, arena, bytes, error)) {
+        return false;
+    }
+    dis_print(&module, stdout);
+    return dis_verify(&module, arena, error);
+}
+
+static bool inspect_symbols(Arena *arena, Bytes bytes, Error *error) {
+    Symbols symbols;
+    if (!sbl_read(&symbols, arena, bytes, error)) {
+        return false;
+    }
+    sbl_print(&symbols, stdout);
+    return true;
+}
+
 static bool inspect_file(Arena *arena, FILE *file, const char *const *arguments, Error *error) {
     ByteWriter content = {.arena = arena};
     if (!read_up_to(file, &content, MAGIC_SIZE, error)) {
@@ -112,8 +132,13 @@ static bool inspect_file(Arena *arena, FILE *file, const char *const *arguments,
     if (starts_with(&content, "\177ELF")) {
         return inspect_elf(arena, arguments[0], stdout, error);
     }
+    bool is_dis = dis_has_magic(writer_bytes(&content));
+    if (is_dis || (content.size >= strlen(SBL_MAGIC) && starts_with(&content, SBL_MAGIC))) {
+        return read_up_to(file, &content, DIS_FILE_LIMIT, error) &&
+               (is_dis ? inspect_dis : inspect_symbols)(arena, writer_bytes(&content), error);
+    }
     if (!starts_with(&content, "\xca\xfe\xba\xbe")) {
-        return FAIL(error, "not an ELF, class or JAR file");
+        return FAIL(error, "not an ELF, class, JAR, .dis or .sbl file");
     }
     return read_up_to(file, &content, CLASS_FILE_LIMIT, error) &&
            (feof(file) || FAIL(error, "a class file may hold at most 1 GiB")) &&
@@ -138,10 +163,10 @@ static int run_inspect(Arena *arena, const char *const *arguments, Error *error)
 
 const Command inspect_command = {
     .name = "inspect",
-    .summary = "Show what is in an ELF, class or JAR file, disassembled",
+    .summary = "Show what is in an ELF, class, JAR, .dis or .sbl file, disassembled",
     .help = "Usage: ferry inspect FILE\n"
             "       ferry inspect JAR ENTRY...\n\n"
-            "Shows what is in a MIPS ELF, class or JAR file, with its code disassembled.\n"
+            "Shows what is in a MIPS ELF, class, JAR, .dis or .sbl file, with its code disassembled.\n"
             "After a JAR, name entries, such as com/example/App.class, to see only those.\n",
     .run = run_inspect,
 };

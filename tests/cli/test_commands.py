@@ -60,7 +60,7 @@ def test_a_wrong_command_gets_one_line(tmp_path, arguments, status, cause):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "not an ELF, class or JAR"), (b"PK\3\4cut", "cannot open as a JAR")]
+    ("content", "cause"), [(b"", "not an ELF, class, JAR"), (b"PK\3\4cut", "cannot open as a JAR")]
 )
 def test_inspect_names_a_file_that_it_cannot_read(tmp_path, content, cause):
     (tmp_path / "file").write_bytes(content)
