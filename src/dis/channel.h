@@ -1,0 +1,14 @@
+// Channels. An operation that can't finish leaves the running thread waiting, and its partner finishes it.
+#pragma once
+
+#include "dis/thread.h"
+
+typedef struct Channel Channel;
+
+void channel_new(Ref *slot, uint16_t type, int32_t capacity);
+void channel_destroy(Channel *channel);
+void channel_send(Ref channel, Ref value);
+void channel_receive(Ref channel, Ref value);
+// The table is two counts, and then a channel and a value's address for each send, and for each receive.
+void channel_alt(Ref table, Ref choice, bool waits);
+void channel_stop_waiting(Thread *thread);

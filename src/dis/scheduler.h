@@ -1,0 +1,46 @@
+// Runs threads by turns, on one host thread.
+//
+// A built-in function is called straight from the interpreter. If it must wait, its C stack, a fiber, is set aside
+// with it, and another fiber takes up the scheduling. So a call that doesn't wait costs nothing, and neither does a
+// thread that waits on a channel or sleeps.
+#pragma once
+
+#include "dis/thread.h"
+
+typedef struct {
+    Thread *first, **end;
+} ReadyQueue;
+
+extern ReadyQueue ready;
+
+INLINE void make_ready(Thread *thread) {
+    thread->state = THREAD_READY;
+    thread->next_ready = NULL;
+    *ready.end = thread;
+    ready.end = &thread->next_ready;
+}
+
+// Calls `start` as the running thread, and then runs threads until none can run, or that first one fails. Returns the
+// exit status.
+int scheduler_run(void (*start)(void));
+// Goes back to the scheduler, which delivers the running thread's exception.
+_Noreturn void scheduler_unwind(void);
+// The running thread stops when its built-in function returns.
+void scheduler_sleep(int32_t milliseconds);
+// The thread ends when it would next run. A wait within a built-in function fails first.
+void scheduler_kill(Thread *thread);
+int64_t scheduler_clock_ns(void);
+
+// These wait within a built-in function, while other threads run. They fail if the thread is killed.
+bool wait_for_host(int descriptor, short events);
+
+// Those that wait for some change. Each looks again when it wakes.
+typedef struct {
+    struct Fiber *first;
+} Condition;
+bool wait_for(Condition *condition);
+void wake_all(Condition *condition);
+
+// Host memory that lasts until the instruction or built-in function ends, however it ends.
+void *scratch(size_t size) __attribute__((returns_nonnull));
+void scratch_reset(void);

@@ -1,0 +1,267 @@
+#include "dis/sys/process.h"
+
+#include <stdlib.h>
+
+enum { DESCRIPTOR_LIMIT = 1 << 16 };
+enum {
+    NEW_FILES = 1,
+    FORK_FILES = 2,
+    NEW_NAMESPACE = 4,
+    FORK_NAMESPACE = 8,
+    NEW_GROUP = 16,
+    NO_DEVICES = 32,
+    NEW_ENVIRONMENT = 64,
+    FORK_ENVIRONMENT = 128
+};
+
+// The host's side of a Sys->FD.
+struct Descriptor {
+    Descriptors *table;
+    int32_t number;
+};
+
+static Descriptors *descriptors_new(void) {
+    Descriptors *table = host_new(sizeof *table);
+    table->users = 1;
+    return table;
+}
+
+static void descriptors_drop(Descriptors *table) {
+    if (--table->users) {
+        return;
+    }
+    for (uint32_t i = 0; i < table->count; i++) {
+        file_drop(table->files[i]);
+    }
+    free(table->files);
+    free(table);
+}
+
+static void put(Descriptors *table, uint32_t number, File *file) {
+    if (number >= table->count) {
+        uint32_t count = number + number / 2 + 8;
+        table->files = host_resize(table->files, count * sizeof(File *));
+        memset(table->files + table->count, 0, (count - table->count) * sizeof(File *));
+        table->count = count;
+    }
+    File *old = table->files[number];
+    table->files[number] = file;
+    file_drop(old);
+}
+
+File *descriptor_file(int32_t number) {
+    const Descriptors *table = running->process->descriptors;
+    if ((uint32_t)number < table->count && table->files[number]) {
+        return file_share(table->files[number]);
+    }
+    thread_fail("fd out of range or not open");
+    return NULL;
+}
+
+int32_t descriptor_install(File *file, int32_t number) {
+    Descriptors *table = running->process->descriptors;
+    if (number == -1) {
+        for (number = 0; (uint32_t)number < table->count && table->files[number];) {
+            number++;
+        }
+    }
+    if ((uint32_t)number >= DESCRIPTOR_LIMIT) {
+        file_drop(file);
+        return failure("no free file descriptors");
+    }
+    put(table, number, file);
+    return number;
+}
+
+void descriptor_give(Ref *slot, File *file) {
+    int32_t number = file ? descriptor_install(file, -1) : -1;
+    Ref ref = number >= 0 ? proxy_new(KIND_FILE) : 0;
+    if (ref) {
+        Descriptor *descriptor = host_new(sizeof *descriptor);
+        *descriptor = (Descriptor){running->process->descriptors, number};
+        descriptor->table->users++;
+        ((Proxy *)at(ref))->content = number;
+        proxy_attach(ref, descriptor);
+    }
+    give(slot, ref);
+}
+
+void descriptor_drop(Descriptor *descriptor) {
+    put(descriptor->table, descriptor->number, NULL);
+    descriptors_drop(descriptor->table);
+    free(descriptor);
+}
+
+static Group *group_new(Group *outer) {
+    Group *group = host_new(sizeof *group);
+    *group = (Group){1, running->id, outer};
+    return group;
+}
+
+static void group_drop(Group *group) {
+    while (group && --group->users == 0) {
+        Group *outer = group->outer;
+        free(group);
+        group = outer;
+    }
+}
+
+void reports_drop(Reports *reports) {
+    if (reports && --reports->users == 0) {
+        queue_clear(&reports->queue);
+        free(reports);
+    }
+}
+
+// A folder of the host's with a device's name stays in sight, behind the device.
+static void bind_devices(const char *library) {
+    static const struct {
+        const Device *device;
+        const char *on;
+        int32_t flags;
+    } bindings[] = {
+        {&root_device, "/", BIND_AFTER},
+        {&console_device, "/dev", BIND_BEFORE},
+        {&environment_device, "/env", BIND_BEFORE | BIND_CREATE},
+        {&dup_device, "/fd", BIND_BEFORE},
+        {&prog_device, "/prog", BIND_BEFORE},
+    };
+    path_bind(path_find("/"), "/", BIND_CREATE);
+    for (size_t i = 0; i < COUNT_OF(bindings); i++) {
+        path_bind(path_find(bindings[i].on), bindings[i].on, BIND_CREATE);
+        path_bind(bindings[i].device->attach(), bindings[i].on, bindings[i].flags);
+    }
+    path_bind(path_find("/dis"), "/dis", BIND_CREATE);
+    path_bind(library ? host_attach(library, true) : NULL, "/dis", BIND_AFTER);
+    thread_fail("%s", "");
+}
+
+Process *process_first(const char *root, const char *library) {
+    File *top = host_attach(root, false);
+    if (!top) {
+        return NULL;
+    }
+    Process *process = running->process = host_new(sizeof *process);
+    *process = (Process){.users = 1,
+                         .descriptors = descriptors_new(),
+                         .space = namespace_new(top),
+                         .environment = environment_copy(NULL),
+                         .group = group_new(NULL)};
+    for (int i = 0; i < 3; i++) {
+        put(process->descriptors, i, host_standard_stream(i));
+    }
+    bind_devices(library);
+    return process;
+}
+
+Process *process_share(Process *process) {
+    process->users++;
+    return process;
+}
+
+void process_drop(Process *process) {
+    if (--process->users) {
+        return;
+    }
+    descriptors_drop(process->descriptors);
+    namespace_drop(process->space);
+    environment_drop(process->environment);
+    group_drop(process->group);
+    reports_drop(process->from_children);
+    reports_drop(process->to_parent);
+    free(process);
+}
+
+Process *process_own(Thread *thread) {
+    Process *shared = thread->process;
+    if (shared->users == 1) {
+        return shared;
+    }
+    Process *process = thread->process = host_new(sizeof *process);
+    shared->users--;
+    *process = *shared;
+    process->users = 1;
+    process->descriptors->users++;
+    process->space->users++;
+    environment_share(process->environment);
+    process->group->users++;
+    if (process->from_children) {
+        process->from_children->users++;
+    }
+    if (process->to_parent) {
+        process->to_parent->users++;
+    }
+    return process;
+}
+
+void process_adopt(Thread *child) {
+    if (!child->process->from_children && !child->process->to_parent) {
+        return;
+    }
+    Process *process = process_own(child);
+    reports_drop(process->to_parent);
+    process->to_parent = process->from_children;
+    process->from_children = NULL;
+}
+
+void process_report_end(Thread *thread, const char *cause) {
+    Reports *reports = thread->process->to_parent;
+    if (!reports || reports->queue.is_closed) {
+        return;
+    }
+    char text[512];
+    snprintf(text, sizeof text, "%d \"%s\":%s", thread->id, thread->instance ? thread->instance->module->file.name : "",
+             cause);
+    queue_add(&reports->queue, text, (uint32_t)strlen(text));
+}
+
+// A new table keeps the files that are listed, and a forked one all but those.
+static void change_descriptors(Process *process, bool keeps_listed, Ref numbers) {
+    Descriptors *old = process->descriptors, *table = descriptors_new();
+    for (uint32_t i = 0; i < old->count && !keeps_listed; i++) {
+        put(table, i, old->files[i] ? file_share(old->files[i]) : NULL);
+    }
+    for (uint32_t seen = 0; numbers && seen < DESCRIPTOR_LIMIT; numbers = *word_at(numbers), seen++) {
+        uint32_t number = *word_at(numbers + head_offset(4));
+        if (number < old->count && old->files[number]) {
+            put(table, number, keeps_listed ? file_share(old->files[number]) : NULL);
+        }
+    }
+    process->descriptors = table;
+    descriptors_drop(old);
+}
+
+static bool change_namespace(Process *process, bool is_new) {
+    File *root = is_new ? path_find(".") : NULL;
+    if (is_new && !root) {
+        return false;
+    }
+    Namespace *old = process->space;
+    process->space = is_new ? namespace_new(root) : namespace_copy(old);
+    process->space->hides_devices = old->hides_devices;
+    namespace_drop(old);
+    return true;
+}
+
+bool process_control(int32_t flags, Ref numbers) {
+    if (!flags) {
+        return true;
+    }
+    Process *process = process_own(running);
+    if (flags & (NEW_NAMESPACE | FORK_NAMESPACE) && !change_namespace(process, flags & NEW_NAMESPACE)) {
+        return false;
+    }
+    if (flags & (NEW_FILES | FORK_FILES)) {
+        change_descriptors(process, flags & NEW_FILES, numbers);
+    }
+    if (flags & (NEW_ENVIRONMENT | FORK_ENVIRONMENT)) {
+        Environment *old = process->environment;
+        process->environment = environment_copy(flags & NEW_ENVIRONMENT ? NULL : old);
+        environment_drop(old);
+    }
+    if (flags & NEW_GROUP && process->group->id != running->id) {
+        process->group = group_new(process->group);
+    }
+    process->space->hides_devices |= (flags & NO_DEVICES) != 0;
+    return true;
+}
