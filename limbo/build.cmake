@@ -1,0 +1,42 @@
+# The Limbo compiler and the Dis machine are small programs of their own in lib/ferry, which `ferry` starts. They load
+# few libraries, so that they start quickly. Beside them are the interfaces, and the modules written in Limbo.
+find_library(MD_LIBRARY NAMES libmd.a md REQUIRED)
+target_link_libraries(ferry_disfile PRIVATE ${MD_LIBRARY})
+# A module sees one word as several types, and the interpreter's handlers end in tail calls.
+target_compile_options(ferry_dis PRIVATE -fno-strict-aliasing -foptimize-sibling-calls -fno-pie)
+
+foreach(program limbo dis)
+    add_executable(${program} src/cli/dis/${program}.c src/cli/dis/sources.c)
+    target_link_libraries(${program} PRIVATE ferry_dis ferry_limbo ferry_styx ferry_disfile ferry_base m)
+    target_link_options(${program} PRIVATE -no-pie LINKER:--as-needed)
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY lib/ferry)
+    install(TARGETS ${program} DESTINATION lib/ferry)
+endforeach()
+
+set(inferno ${PROJECT_BINARY_DIR}/lib/ferry/inferno)
+file(GLOB interfaces CONFIGURE_DEPENDS limbo/module/*.m)
+set(copies)
+foreach(interface IN LISTS interfaces)
+    cmake_path(GET interface FILENAME name)
+    add_custom_command(
+        OUTPUT ${inferno}/module/${name}
+        COMMAND ${CMAKE_COMMAND} -E copy ${interface} ${inferno}/module/${name}
+        DEPENDS ${interface})
+    list(APPEND copies ${inferno}/module/${name})
+endforeach()
+
+# limbo/cmd/NAME.b becomes /dis/NAME.dis, and limbo/lib/NAME.b becomes /dis/lib/NAME.dis.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/limbo limbo/cmd/*.b limbo/lib/*.b)
+file(MAKE_DIRECTORY ${inferno}/dis/lib)
+set(compiled)
+foreach(source IN LISTS sources)
+    string(REGEX REPLACE "^(cmd/)?(.*)[.]b$" "${inferno}/dis/\\2.dis" output ${source})
+    add_custom_command(
+        OUTPUT ${output}
+        COMMAND limbo -o ${output} ${source}
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/limbo
+        DEPENDS limbo limbo/${source} ${copies})
+    list(APPEND compiled ${output})
+endforeach()
+add_custom_target(limbo-modules ALL DEPENDS ${copies} ${compiled})
+install(DIRECTORY ${inferno} DESTINATION lib/ferry)
