@@ -24,7 +24,7 @@ pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 
 # One static library per folder of src/. The floor check, not the linker, keeps them in order.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*)
-list(REMOVE_ITEM folders cli)
+list(REMOVE_ITEM folders cli jvm)
 foreach(folder IN LISTS folders)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.c)
     if(sources)
@@ -39,13 +39,14 @@ add_library(modules INTERFACE)
 target_link_libraries(modules INTERFACE "$<LINK_GROUP:RESCAN,${modules}>" PkgConfig::LIBRARIES Threads::Threads m)
 
 file(GLOB sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(ferry ${sources})
+add_executable(ferry ${sources} src/jvm/jdk.c)
 target_compile_definitions(ferry PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ferry PRIVATE modules)
 set_target_properties(ferry PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 install(TARGETS ferry DESTINATION bin)
 
 include(limbo/build.cmake)
+include(src/jvm/build.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS java/runtime/src/main/java/*.java)
 if(sources)

@@ -52,9 +52,11 @@ def error_prone() -> Result:
             "javac",
             *(f"-J{flag}" for flag in jvm),
             *["-XDcompilePolicy=simple", "--should-stop=ifError=FLOW", "-proc:none", "-Werror"],
-            "-Xplugin:ErrorProne -Xep:DefaultPackage:OFF",  # the tests' Java programs are single files
+            # The tests' Java programs are single files, and the JVM's guests misbehave on purpose.
+            "-Xplugin:ErrorProne -Xep:DefaultPackage:OFF -XepExcludedPaths:.*tests/jvm/.*",
             *["-processorpath", f"{JAVA_TOOLS}/error_prone_core.jar:{JAVA_TOOLS}/dataflow-errorprone.jar"],
-            *["-encoding", "UTF-8", "-cp", f"{JUNIT}:{JAVA_TOOLS}/jimfs.jar", "-d", classes],
+            "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
+            *["-encoding", "UTF-8", "-cp", f"{JUNIT}:{JAVA_TOOLS}/jimfs.jar:/usr/share/java/jna.jar", "-d", classes],
             *sources("*.java", under="java/runtime"),
             *sources("*.java", under="tests"),
         )

@@ -22,7 +22,9 @@ bool check_class_access(ClassChecker *checker, uint32_t access) {
         banned = ACC_FINAL | since(file, JAVA_5, ACC_SUPER | ACC_ENUM);
         needed = since(file, JAVA_6, ACC_ABSTRACT);
     }
-    banned |= since(file, JAVA_9, ACC_MODULE);
+    if (access & since(file, JAVA_9, ACC_MODULE)) {
+        return FAIL(checker->error, "a class can't have the flag ACC_MODULE");
+    }
     return (has_all(access, needed) && !(access & banned)) ||
            FAIL(checker->error, "a class can't have the flags 0x%x", access);
 }
@@ -166,7 +168,7 @@ static bool check_header(ClassChecker *checker) {
     if (file->access & since(file, JAVA_9, ACC_MODULE)) {
         return (file->access == ACC_MODULE && utf8_is(class_text(file, file->this_class), "module-info") &&
                 !file->super_class && !file->interface_count && !file->fields.count && !file->methods.count) ||
-               FAIL(checker->error, "a module's file can't also declare a class");
+               FAIL(checker->error, "a file with the flag ACC_MODULE can't also declare a class");
     }
     return check_class_access(checker, file->access) && check_super_class(checker) && check_interfaces(checker);
 }

@@ -34,7 +34,7 @@ static bool find_instructions(Verifier *verifier) {
 static bool check_range(Verifier *verifier, uint32_t start, uint32_t end, const char *what) {
     verifier->instruction.offset = start;
     return (bitset_has(verifier->starts, start) && bitset_has(verifier->starts, end)) ||
-           REFUSE(verifier, "the range of %s splits an instruction", what);
+           REFUSE_FORMAT(verifier, "the range of %s splits an instruction", what);
 }
 
 static bool check_handlers(Verifier *verifier) {
@@ -42,6 +42,7 @@ static bool check_handlers(Verifier *verifier) {
         ClassHandler handler = class_handler(&verifier->code, i);
         SlotType type = verifier->throwable_type;
         if (!check_range(verifier, handler.start, handler.end, "a handler") ||
+            !check_range(verifier, handler.target, handler.target, "a handler's code") ||
             (handler.exception_class && !type_of_constant(verifier, handler.exception_class, &type))) {
             return false;
         }
@@ -103,9 +104,10 @@ static bool verify_method(Verifier *verifier, const ClassMember *method) {
     return valid;
 }
 
-bool class_verify(const ClassFile *file, const ClassFinder *finder, Error *error) {
+Verification class_verify_kind(const ClassFile *file, const ClassFinder *finder, Error *error) {
     if (file->major_version < JAVA_6) {
-        return FAIL(error, "a class of version %u has no stack maps to check types with", file->major_version);
+        error_set(error, "a class of version %u has no stack maps to check types with", file->major_version);
+        return ILL_TYPED;
     }
     Verifier verifier = {.file = file, .finder = finder, .error = error};
     verifier.this_type = type_of_name(&verifier, class_text(file, file->this_class));
@@ -116,7 +118,11 @@ bool class_verify(const ClassFile *file, const ClassFinder *finder, Error *error
         valid = verify_method(&verifier, &file->methods.items[i]);
     }
     arena_free(&verifier.arena);
-    return valid;
+    return valid ? VERIFIED : verifier.is_malformed ? MALFORMED : ILL_TYPED;
+}
+
+bool class_verify(const ClassFile *file, const ClassFinder *finder, Error *error) {
+    return class_verify_kind(file, finder, error) == VERIFIED;
 }
 
 bool class_verify_bytes(Bytes bytes, Error *error) {

@@ -12,5 +12,8 @@ typedef struct {
 
 // Verifies a class from class_read, of version 50 or later. `finder` may be null.
 bool class_verify(const ClassFile *file, const ClassFinder *finder, Error *error);
+// The same. HotSpot gives a ClassFormatError for a malformed stack map or range, and a VerifyError for the rest.
+typedef enum { VERIFIED, MALFORMED, ILL_TYPED } Verification;
+Verification class_verify_kind(const ClassFile *file, const ClassFinder *finder, Error *error);
 // Reads and verifies a class on its own.
 bool class_verify_bytes(Bytes bytes, Error *error);

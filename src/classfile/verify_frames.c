@@ -35,15 +35,16 @@ static bool is_start(const Verifier *verifier, uint32_t offset) {
 static bool read_item(Verifier *verifier, ByteReader *reader, SlotType *type) {
     *type = (uint32_t)read_be(reader, 1);
     if (*type == ITEM_OBJECT) {
-        return type_of_constant(verifier, (uint32_t)read_be(reader, 2), type);
+        verifier->is_malformed = !type_of_constant(verifier, (uint32_t)read_be(reader, 2), type);
+        return !verifier->is_malformed;
     }
     if (*type == ITEM_UNINITIALIZED) {
         uint32_t offset = (uint32_t)read_be(reader, 2);
         *type = slot_type(ITEM_UNINITIALIZED, offset);
         return (is_start(verifier, offset) && verifier->code.instructions.data[offset] == JOP_NEW) ||
-               REFUSE(verifier, "the stack map has an object from offset %u, where there is no `new`", offset);
+               REFUSE_FORMAT(verifier, "the stack map has an object from offset %u, where there is no `new`", offset);
     }
-    return *type < ITEM_OBJECT || REFUSE(verifier, "the stack map has the unknown type %u", *type);
+    return *type < ITEM_OBJECT || REFUSE_FORMAT(verifier, "the stack map has the unknown type %u", *type);
 }
 
 static bool read_items(Verifier *verifier, ByteReader *reader, uint64_t count, StackMapFrame *frame,
@@ -62,7 +63,7 @@ static bool read_items(Verifier *verifier, ByteReader *reader, uint64_t count, S
 static bool drop_locals(Verifier *verifier, StackMapFrame *frame, uint32_t count) {
     for (; count > 0; count--) {
         if (!frame->locals) {
-            return REFUSE(verifier, "the stack map drops more locals than there are");
+            return REFUSE_FORMAT(verifier, "the stack map drops more locals than there are");
         }
         frame->locals =
             frame->locals->type == ITEM_SECOND_HALF ? frame->locals->previous->previous : frame->locals->previous;
@@ -81,7 +82,7 @@ static bool read_frame(Verifier *verifier, ByteReader *reader, uint32_t kind, St
         return read_items(verifier, reader, kind >= FRAME_ONE_ITEM, frame, &frame->stack);
     }
     if (kind < FRAME_ONE_ITEM_FAR) {
-        return REFUSE(verifier, "the stack map has the unknown frame type %u", kind);
+        return REFUSE_FORMAT(verifier, "the stack map has the unknown frame type %u", kind);
     }
     if (kind < FRAME_SAME_FAR) {
         return drop_locals(verifier, frame, FRAME_SAME_FAR - kind);
@@ -112,16 +113,20 @@ bool frames_read(Verifier *verifier) {
         if (!read_frame(verifier, &reader, kind, &frame)) {
             return false;
         }
-        if (!is_start(verifier, offset)) {
-            return REFUSE(verifier, "a frame is not at an instruction");
+        if (reader.overrun) {
+            break;
         }
         if (list_count(frame.locals) > code->max_locals || list_count(frame.stack) > code->max_stack) {
-            return REFUSE(verifier, "a frame is larger than max_locals or max_stack");
+            return REFUSE_FORMAT(verifier, "a frame is larger than max_locals or max_stack");
+        }
+        if (!is_start(verifier, offset)) {
+            return REFUSE(verifier, "a frame is not at an instruction");
         }
         verifier->frames[offset] = arena_copy(&verifier->method_arena, &frame, sizeof frame);
         earliest = offset + 1;
     }
-    return (!reader.overrun && !reader_remaining(&reader)) || REFUSE(verifier, "the stack map has the wrong length");
+    return (!reader.overrun && !reader_remaining(&reader)) ||
+           REFUSE_FORMAT(verifier, "the stack map has the wrong length");
 }
 
 static uint32_t list_copy(const SlotList *list, SlotType *slots) {

@@ -44,6 +44,7 @@ typedef struct {
     const ClassFile *file;
     const ClassFinder *finder;
     Error *error;
+    bool is_malformed;
     Arena arena;
     VEC(Utf8) names;
     StringMap name_indexes;
@@ -71,6 +72,7 @@ typedef struct {
 // Records the cause, with the method and the offset.
 void verify_error(Verifier *verifier, const char *format, ...) __attribute__((format(printf, 2, 3)));
 #define REFUSE(verifier, ...) (verify_error((verifier), __VA_ARGS__), false)
+#define REFUSE_FORMAT(verifier, ...) ((verifier)->is_malformed = true, REFUSE((verifier), __VA_ARGS__))
 
 // verify_types.c
 

@@ -18,6 +18,7 @@ typedef struct {
 
 extern const Command cc_command;
 extern const Command translate_command;
+extern const Command java_command;
 extern const Command inspect_command;
 extern const Command limbo_command;
 extern const Command dis_command;

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&cc_command, &translate_command, &limbo_command, &dis_command,
-                                          &inspect_command};
+static const Command *const commands[] = {&cc_command,    &translate_command, &java_command,
+                                          &limbo_command, &dis_command,       &inspect_command};
 
 static bool is_help(const char *argument) { return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0; }
 

@@ -12,7 +12,19 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
-from tests.suites import blas, busybox, busybox_own, csmith, gcc_languages, pascal, posix, programs, system, torture
+from tests.suites import (
+    blas,
+    busybox,
+    busybox_own,
+    csmith,
+    gcc_languages,
+    jtreg,
+    pascal,
+    posix,
+    programs,
+    system,
+    torture,
+)
 from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.process import CommandError
 
@@ -27,11 +39,12 @@ SUITES = {
     **busybox_own.SUITES,
     "posix": posix.cases,
     "system": system.cases,
+    "jtreg": jtreg.cases,
 }
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 MAX_EXCEPTED_SHARE = 0.01
 # These test a whole kernel, parts of which no JVM can give.
-MAX_EXCEPTED_SHARES = dict.fromkeys([*busybox_own.SUITES, "posix"], 0.05)
+MAX_EXCEPTED_SHARES = dict.fromkeys([*busybox_own.SUITES, "posix", "jtreg"], 0.05)
 
 
 @dataclass(frozen=True)
@@ -124,6 +137,8 @@ def main() -> int:
             continue
         found = find()
         cases = [case for case in found if case.name.startswith(prefixes)][:: arguments.every]
+        if cases and cases[0].run_together and not arguments.prepare:
+            cases[0].run_together(cases)
         results = run_cases(cases, None if arguments.prepare else settings, arguments.jobs, arguments.verbose)
         verdicts.append(report(f"{suite} (prepared only)" if arguments.prepare else suite, len(found), results))
     return 0 if all(verdicts) else 1

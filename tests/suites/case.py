@@ -24,3 +24,4 @@ class Case:
     name: str
     prepare: Callable[[], object]  # fills the cache with all that doesn't depend on the translator
     run: Callable[[Settings, Path], None]  # gets an empty folder to work in
+    run_together: "Callable[[list[Case]], None] | None" = None  # called first, once, with all that were selected

@@ -64,13 +64,20 @@ def busybox() -> Path:
 
 
 def native_busybox() -> Path:
-    """The same for this machine, without installing it."""
+    """The same for this machine."""
+    return unpacked("busybox-static") / "bin" / "busybox"
+
+
+def unpacked(*names: str) -> Path:
+    """The files of packages for this machine, in one tree, without installing them."""
 
     def fetch(folder: Path) -> None:
-        check(["apt-get", "download", "busybox-static"], cwd=folder)
-        check(["dpkg-deb", "--extract", *folder.glob("*.deb"), "tree"], cwd=folder)
+        check(["apt-get", "download", *names], cwd=folder)
+        for package in folder.glob("*.deb"):
+            check(["dpkg-deb", "--extract", package, "tree"], cwd=folder)
+            package.unlink()
 
-    return cached("native/busybox-static", fetch) / "tree" / "bin" / "busybox"
+    return cached(f"native/{names[0]}-{digest(*names)}", fetch) / "tree"
 
 
 def gcc_testsuite(*folders: str) -> Path:

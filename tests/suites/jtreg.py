@@ -1,0 +1,118 @@
+"""OpenJDK's own tests of the library and the machine, run by jtreg on Ferry's JVM."""
+
+import random
+import re
+import shutil
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from tests.suites.case import Case, MismatchError, Settings, SkipError
+from tests.support.cache import cached
+from tests.support.debian import source_package
+from tests.support.java import QUICK_START
+from tests.support.jvm import FERRY_JVM, jdk_home, jni_includes, zero_home
+from tests.support.process import Command, CommandError, check, run
+
+FOLDERS = {"jdk": ["java/lang", "java/util"], "hotspot/jtreg": ["runtime/verifier", "runtime/jni", "vmTestbase/jit"]}
+HOTSPOT_ONLY = re.compile(
+    r"-XX:|-Xlog|-Xshare|-Xcomp|-javaagent|-agentlib|WhiteBox|@requires[^\n]*\b(vm|jdk|docker)\.|/manual|@ignore"
+)
+# These test the JVM's tool interfaces.
+TOOL_FOLDERS = ("java/lang/instrument/", "java/lang/management/")
+SEED = 17
+
+verdicts: dict[str, str] = {}
+
+
+def jtreg(*arguments: str | Path) -> Command:
+    return [
+        "env",
+        f"JT_JAVA={jdk_home()}",
+        f"JAVA_HOME={jdk_home()}",
+        "jtreg",
+        *(f"-J{flag}" for flag in QUICK_START),
+        *arguments,
+    ]
+
+
+def lay_out(folder: Path) -> None:
+    """Links the tests into a tree whose TEST.ROOT files don't ask HotSpot about itself, and lists them."""
+    check(["cp", "--archive", "--link", source_package("openjdk-17") / "test", folder / "test"])
+    (folder / "native").mkdir()
+    names = []
+    for root, parts in FOLDERS.items():
+        settings = folder / "test" / root / "TEST.ROOT"
+        text = settings.read_text().replace("\\\n", " ")
+        settings.unlink()
+        settings.write_text(re.sub(r"(?m)^(requires\.|requiredVersion|groups).*", "", text))
+        paths = [settings.parent / part for part in parts]
+        listing = run(jtreg("-l", f"-w:{folder}/work-{settings.parent.name}", *paths), timeout=1800).stdout.decode()
+        names += [f"{root}/{line}" for line in listing.splitlines() if line.startswith(tuple(parts))]
+        for source in (source for path in paths for source in path.rglob("lib*.c")):
+            library = folder / "native" / f"{source.stem}.so"
+            run(["gcc", "-shared", "-fPIC", "-pthread", *jni_includes(), source, "-o", library])
+    if not names:
+        raise CommandError("jtreg lists no tests")
+    (folder / "tests.txt").write_text("\n".join(names))
+
+
+def tree() -> Path:
+    return cached("jtreg", lay_out)
+
+
+def reason_to_skip(name: str) -> str | None:
+    if any(folder in name for folder in TOOL_FOLDERS):
+        return "it tests agents or HotSpot's management beans"
+    source = (tree() / "test" / name.partition("#")[0]).read_text(errors="replace")
+    return "it needs HotSpot's own flags or properties, or a person" if HOTSPOT_ONLY.search(source) else None
+
+
+def run_jtreg(names: list[str], work: Path, *options: str) -> dict[str, str]:
+    """jtreg's one-line verdict on each test. The compiler and the harness run on HotSpot."""
+    found = {}
+    for root in FOLDERS:
+        paths = [tree() / "test" / name for name in names if name.startswith(root)]
+        if not paths:
+            continue
+        common = ["-agentvm", "-conc:1", "-timeoutFactor:2", "-ea", "-esa", "-v1", "-noreport", "-retain:fail,error"]
+        places = [f"-w:{work / root}", f"-compilejdk:{jdk_home()}", f"-nativepath:{tree() / 'native'}"]
+        run(jtreg(*common, *places, *options, *paths), timeout=600 * len(paths))
+        for result in (work / root).rglob("*.jtr"):
+            text = result.read_text(errors="replace")
+            test, status = (re.search(rf"(?m)^{key}=(.*)", text) for key in ("test", "execStatus"))
+            if test and status:
+                found[f"{root}/{test[1]}".replace("\\", "")] = status[1].replace("\\", "")
+    return found
+
+
+def run_all(cases: list[Case]) -> None:
+    """One jtreg runs them all, since it is slow to start. Zero is asked only about those that fail."""
+    names = [name for case in cases if not reason_to_skip(name := case.name.removeprefix("jtreg/"))]
+    work = Path(tempfile.mkdtemp(prefix="ferry-jtreg-"))
+    shutil.copy(FERRY_JVM / "libjvm.so", work)  # so that a build meanwhile changes nothing
+    verdicts.update(run_jtreg(names, work / "ferry", f"-jdk:{jdk_home()}", f"-javaoption:-XXaltjvm={work}"))
+    failed = [name for name in names if name in verdicts and not verdicts[name].startswith("Passed")]
+    on_zero = run_jtreg(failed, work / "zero", f"-jdk:{zero_home()}") if failed else {}
+    for name in failed:
+        passes = on_zero.get(name, "").startswith("Passed")
+        verdicts[name] = f"{verdicts[name]}\nsee {work}/ferry" if passes else "Zero"
+    if all(verdicts[name] == "Zero" for name in failed):
+        shutil.rmtree(work)
+
+
+def judge(name: str, _settings: Settings, _scratch: Path) -> None:
+    if reason := reason_to_skip(name):
+        raise SkipError(reason)
+    verdict = verdicts.get(name, "jtreg gave no verdict")
+    if verdict == "Zero":
+        raise SkipError("it fails on Zero too")
+    if not verdict.startswith("Passed"):
+        raise MismatchError(verdict)
+
+
+def cases() -> list[Case]:
+    """In a seeded order, so that `--every N` is a random sample."""
+    names = sorted((tree() / "tests.txt").read_text().split())
+    random.Random(SEED).shuffle(names)
+    return [Case(f"jtreg/{name}", tree, partial(judge, name), run_all) for name in names]

@@ -1,0 +1,61 @@
+"""Ferry's JVM, and its peers."""
+
+import shutil
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from tests.support.cache import cached, digest
+from tests.support.java import QUICK_START, java
+from tests.support.process import Command, check
+from tests.support.toolchain import FERRY
+
+# The folder that holds Ferry's libjvm.so.
+FERRY_JVM = Path(FERRY).resolve().parents[1] / "lib" / "ferry"
+DEBIAN_JARS = Path("/usr/share/java")
+
+
+def jdk_home() -> Path:
+    return java(17).resolve().parents[1]
+
+
+def hotspot(*flags: str) -> Command:
+    return [java(17), *QUICK_START, *flags]
+
+
+def ferry_java(*flags: str) -> Command:
+    return [java(17), f"-XXaltjvm={FERRY_JVM}", *flags]
+
+
+@cache
+def zero_home() -> Path:
+    """The same JDK with Zero as its JVM. Zero's package is only unpacked, since it would upgrade the JDK."""
+    home = jdk_home()
+
+    def assemble(folder: Path) -> None:
+        check(["apt-get", "download", "openjdk-17-jre-zero"], cwd=folder)
+        check(["dpkg-deb", "--extract", *folder.glob("*.deb"), "package"], cwd=folder)
+        check(["cp", "--recursive", "--symbolic-link", home, folder / "jdk"])
+        [zero] = folder.glob("package/usr/lib/jvm/*/lib/zero/libjvm.so")
+        # Each of these finds the JDK from where it really is.
+        real = {"lib/server/libjvm.so": zero, "lib/libjli.so": home / "lib/libjli.so"}
+        for name, source in (real | {f"bin/{tool.name}": tool for tool in (home / "bin").iterdir()}).items():
+            (folder / "jdk" / name).unlink()
+            shutil.copy(source, folder / "jdk" / name)
+        for archive in folder.glob("jdk/lib/server/*.jsa"):
+            archive.unlink()
+
+    return cached(f"zero-{digest(home / 'release')}", assemble) / "jdk"
+
+
+def compile_java(*sources: Path, class_path: str = "", flags: Sequence[str] = ()) -> Path:
+    """A folder of their classes. It is cached, so don't change it."""
+    flags = [*(f"-J{flag}" for flag in QUICK_START), "-g", "-nowarn", "-proc:none", "-encoding", "UTF-8", *flags]
+    return cached(
+        f"java-classes/{digest(class_path, *flags, *sources)}",
+        lambda folder: check([jdk_home() / "bin/javac", *flags, "-cp", class_path or folder, "-d", folder, *sources]),
+    )
+
+
+def jni_includes() -> list[str]:
+    return [f"-I{jdk_home() / 'include'}", f"-I{jdk_home() / 'include/linux'}"]
