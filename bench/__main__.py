@@ -3,9 +3,11 @@
 import argparse
 import shlex
 import sys
+from pathlib import Path
 from statistics import geometric_mean
 
 from bench.engines import HERE, Engine, Ferry, Native, Peer, compile_java
+from bench.limbo.machine import Emu, run_machine
 from bench.measure import Repetitions, best_process_seconds, peak_megabytes, repeat
 from bench.system import run_system
 from bench.workloads import WORKLOADS, Workload
@@ -16,7 +18,7 @@ from tests.support.programs import command
 from tests.support.toolchain import FERRY, FERRY_CC
 
 ENGINES = ("native", "ferry", "peer")
-NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system")
+NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system", "limbo")
 JARS = ROOT / "build" / "bench"
 # Native code has nothing to warm up, so it gets this share of the time.
 NATIVE_SHARE = 0.15
@@ -100,6 +102,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jvm", default="", metavar="FLAGS", help="for experiments: --jvm='-XX:-TieredCompilation'")
     parser.add_argument("--translate", default="", metavar="OPTIONS", help="for experiments: --translate=--no-optimize")
     parser.add_argument("--peer-class-path", help="Chicory's or Endive's JARs, in place of Endive's newest release")
+    parser.add_argument("--emu", nargs=2, type=Path, metavar=("PROGRAM", "TREE"), help="Inferno's emu, and its root")
     arguments = parser.parse_args()
     if unknown := {*arguments.names} - {*NAMES} | {*arguments.engines.split(",")} - {*ENGINES}:
         parser.error(f"unknown program or engine: {', '.join(sorted(unknown))}")
@@ -127,6 +130,9 @@ def main() -> None:
         run_translation(options)
     if "system" in arguments.names:
         run_system(jvm, JARS)
+    emu = Emu(*arguments.emu) if arguments.emu else None
+    if "limbo" in arguments.names:
+        run_machine(emu)
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ Module *module_from_bytes(const char *path, Bytes bytes, Error *error) {
 }
 
 static Module *load_builtin(const char *path, Error *error) {
-    static const BuiltinModule *const builtins[] = {&sys_module, &math_module, &keyring_module};
+    static const BuiltinModule *const builtins[] = {&sys_module, &math_module, &keyring_module, &crypt_module};
     static Module *loaded[COUNT_OF(builtins)];
     for (size_t i = 0; i < COUNT_OF(builtins); i++) {
         if (strcmp(path, builtins[i]->path) != 0) {

@@ -122,4 +122,4 @@ INLINE void return_big(Call *call, int64_t value) { *(int64_t *)at(call->result)
 INLINE void return_real(Call *call, double value) { *(double *)at(call->result) = value; }
 INLINE void return_ref(Call *call, Ref ref) { give(at(call->result), ref); }
 
-extern const BuiltinModule sys_module, math_module, keyring_module;
+extern const BuiltinModule sys_module, math_module, keyring_module, crypt_module;
