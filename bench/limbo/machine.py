@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,7 +83,9 @@ def run_rings() -> None:
     found = re.search(r"peak (\d+) bytes.* longest (\d+) ns", outcome.stderr.decode())
     if outcome.status != 0 or not found:
         raise CommandError(f"rings: {outcome.describe()}")
-    print(f"Two million rings in 16 MB: {int(found[1]) / 1e6:.1f} MB at peak, longest pause {int(found[2]) / 1e6:.2f} ms")
+    print(
+        f"Two million rings in 16 MB: {int(found[1]) / 1e6:.1f} MB at peak, longest pause {int(found[2]) / 1e6:.2f} ms"
+    )
 
 
 def run_hello() -> None:
@@ -92,14 +95,25 @@ def run_hello() -> None:
     print(f"Hello world in --heap 1M: {seconds * 1000:.2f} ms, beside {floor * 1000:.2f} ms for `true`")
 
 
-def run_compiler() -> None:
+def run_compiler(title: str, sources: list[Path], *options: str | Path) -> None:
     """Counts the lines of the sources named, and not of the interfaces that each includes."""
-    folders = (ROOT / "limbo", ROOT / "tests/limbo/programs", ROOT / "examples", HERE)
-    sources = [path for folder in folders for path in folder.rglob("*.b")] * 20
     lines = sum(path.read_bytes().count(b"\n") for path in sources)
-    (WORK / "compiled").mkdir()
-    seconds = best_process_seconds(["env", "-C", WORK / "compiled", FERRY, "limbo", *sources], 3, "")
-    print(f"Compiling {len(sources)} sources of {lines} lines in all: {lines / seconds:,.0f} lines a second")
+    times = []
+    for _ in range(5):
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            check([FERRY, "limbo", *options, *sources], cwd=Path(folder))
+            times.append(time.perf_counter() - start)
+    print(f"Compiling {title}, {len(sources)} sources of {lines} lines: {lines / min(times):,.0f} lines a second")
+
+
+def run_compilers(emu: Emu | None) -> None:
+    run_compiler("Ferry's own", [path for part in ("limbo", "tests/limbo") for path in (ROOT / part).rglob("*.b")])
+    if emu:
+        options = ["-I", str(emu.tree / "module")]
+        found = (emu.tree / "appl" / "cmd").glob("*.b")
+        programs = [path for path in found if run([FERRY, "limbo", *options, "-o", "/dev/null", path]).status == 0]
+        run_compiler("Inferno's commands", programs, *options)
 
 
 def run_machine(emu: Emu | None) -> None:
@@ -108,4 +122,4 @@ def run_machine(emu: Emu | None) -> None:
     run_threads(emu)
     run_rings()
     run_hello()
-    run_compiler()
+    run_compilers(emu)

@@ -137,7 +137,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         int (*run)(int round);
-    } programs[] = {{"loops", loops}, {"calls", calls}, {"floats", floats}, {"strings", strings}, {"allocation", allocation}};
+    } programs[] = {
+        {"loops", loops}, {"calls", calls}, {"floats", floats}, {"strings", strings}, {"allocation", allocation}};
     for (size_t i = 0; argc == 3 && i < sizeof programs / sizeof *programs; i++) {
         if (strcmp(argv[1], programs[i].name) == 0) {
             int sum = 0;

@@ -8,26 +8,25 @@
 enum { ALT_LIMIT = 1 << 22 };
 
 struct Channel {
-    Waiter senders, receivers; // the heads of rings
-    Ref buffer;                // the first element
+    Ring senders, receivers;
+    Ref buffer; // the first element
     uint32_t capacity, front, count;
     uint16_t type;
 };
 
-static void ring_init(Waiter *waiter) { waiter->next = waiter->previous = waiter; }
+static void ring_init(Ring *ring) { ring->next = ring->previous = ring; }
 
-static bool is_empty(const Waiter *ring) { return ring->next == ring; }
+static bool is_empty(const Ring *ring) { return ring->next == ring; }
 
-static void ring_add(Waiter *ring, Waiter *waiter) {
-    waiter->next = ring;
-    waiter->previous = ring->previous;
-    ring->previous->next = waiter;
-    ring->previous = waiter;
+static void ring_add(Ring *ring, Waiter *waiter) {
+    waiter->ring = (Ring){ring, ring->previous};
+    ring->previous->next = &waiter->ring;
+    ring->previous = &waiter->ring;
 }
 
-static void ring_remove(Waiter *waiter) {
-    waiter->previous->next = waiter->next;
-    waiter->next->previous = waiter->previous;
+static void ring_remove(Ring *place) {
+    place->previous->next = place->next;
+    place->next->previous = place->previous;
 }
 
 void channel_new(Ref *slot, uint16_t type, int32_t capacity) {
@@ -63,7 +62,7 @@ INLINE Channel *channel_of(Ref ref) {
 
 void channel_stop_waiting(Thread *thread) {
     for (uint32_t i = 0; i < thread->waiter_count; i++) {
-        ring_remove(&thread->waiters[i]);
+        ring_remove(&thread->waiters[i].ring);
     }
     if (thread->waiters != &thread->waiter) {
         free(thread->waiters);
@@ -82,8 +81,8 @@ static Ref receiving_place(Ref value, int32_t position) {
 }
 
 // Wakes the first waiter, and returns the address of its value.
-INLINE Ref wake(Waiter *ring) {
-    Waiter *waiter = ring->next;
+INLINE Ref wake(Ring *ring) {
+    Waiter *waiter = (Waiter *)ring->next;
     Thread *thread = waiter->thread;
     Ref value = waiter->value;
     if (thread->state == THREAD_ALTING) {
@@ -91,7 +90,7 @@ INLINE Ref wake(Waiter *ring) {
         value = receiving_place(value, waiter->position);
         channel_stop_waiting(thread);
     } else {
-        ring_remove(waiter);
+        ring_remove(&waiter->ring);
         thread->waiter_count = 0;
     }
     make_ready(thread);
@@ -148,7 +147,7 @@ INLINE void receive_now(Channel *channel, Ref value) {
     }
 }
 
-INLINE void wait_on(Waiter *ring, Ref value, ThreadState state) {
+INLINE void wait_on(Ring *ring, Ref value, ThreadState state) {
     running->waiter.thread = running;
     running->waiter.value = value;
     running->waiters = &running->waiter;

@@ -95,11 +95,13 @@ static void run_digest(Call *call, const Digest *digest, bool is_keyed) {
     return_ref(call, state);
 }
 
-#define DIGEST(name, NAME, member) \
-    static void name##_start(Context *context) { NAME##Init(&context->member); } \
-    static void name##_add(Context *context, const uint8_t *data, size_t size) { NAME##Update(&context->member, data, size); } \
-    static void name##_finish(uint8_t *out, Context *context) { NAME##Final(out, &context->member); } \
-    static const Digest name = {NAME##_DIGEST_LENGTH, name##_start, name##_add, name##_finish}; \
+#define DIGEST(name, NAME, member)                                                                                     \
+    static void name##_start(Context *context) { NAME##Init(&context->member); }                                       \
+    static void name##_add(Context *context, const uint8_t *data, size_t size) {                                       \
+        NAME##Update(&context->member, data, size);                                                                    \
+    }                                                                                                                  \
+    static void name##_finish(uint8_t *out, Context *context) { NAME##Final(out, &context->member); }                  \
+    static const Digest name = {NAME##_DIGEST_LENGTH, name##_start, name##_add, name##_finish};                        \
     static void keyring_##name(Call *call) { run_digest(call, &name, false); }
 
 DIGEST(md4, MD4, md4)
@@ -111,12 +113,15 @@ DIGEST(sha512, SHA512, sha2)
 
 // libmd lacks it. It is SHA-256 from another start, cut short (FIPS 180-4, 5.3.2).
 static void sha224_start(Context *context) {
-    static const uint32_t start[] = {0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939, 0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4};
+    static const uint32_t start[] = {0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939,
+                                     0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4};
     sha256_start(context);
     memcpy(context->sha2.state.st32, start, sizeof start);
 }
 
-static void keyring_sha224(Call *call) { run_digest(call, &(Digest){224 / 8, sha224_start, sha256_add, sha256_finish}, false); }
+static void keyring_sha224(Call *call) {
+    run_digest(call, &(Digest){224 / 8, sha224_start, sha256_add, sha256_finish}, false);
+}
 
 static void keyring_hmac_md5(Call *call) { run_digest(call, &md5, true); }
 
@@ -138,8 +143,10 @@ static void keyring_copy(Call *call) {
 #define ENTRY(name)                                                                                                    \
     { #name, "f(Ab,i,Ab,Ra(x:i))R@1", "pwpp", keyring_##name, NULL }
 
-#define KEYED_ENTRY(name) { #name, "f(Ab,i,Ab,Ab,Ra(x:i))R@1", "pwppp", keyring_##name, NULL }
-#define AUTHINFO "a(mysk:Ra(sa:Ra(name:s),owner:s),mypk:R@2,cert:Ra(sa:R@3,ha:s,signer:s,exp:i),spk:R@2,alpha:Ra(x:i),p:R@5)"
+#define KEYED_ENTRY(name)                                                                                              \
+    { #name, "f(Ab,i,Ab,Ab,Ra(x:i))R@1", "pwppp", keyring_##name, NULL }
+#define AUTHINFO                                                                                                       \
+    "a(mysk:Ra(sa:Ra(name:s),owner:s),mypk:R@2,cert:Ra(sa:R@3,ha:s,signer:s,exp:i),spk:R@2,alpha:Ra(x:i),p:R@5)"
 
 static const Builtin functions[] = {
     ENTRY(md4),

@@ -15,9 +15,13 @@ typedef struct {
     Instance *caller; // if it crosses from another instance
 } Frame;
 
-// A place in a channel's queue, which is a ring.
-typedef struct Waiter {
-    struct Waiter *next, *previous;
+typedef struct Ring {
+    struct Ring *next, *previous;
+} Ring;
+
+// A place in a channel's queue.
+typedef struct {
+    Ring ring;
     struct Thread *thread;
     Ref value;        // what to send, or where to receive
     int32_t choice;   // in an alt

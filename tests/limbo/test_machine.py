@@ -38,7 +38,13 @@ def test_signatures_are_infernos(tmp_path):
     (tmp_path / "test.b").write_text(program('sys->print(""); sys->stat(""); sys->listen(sys->announce("").t1);'))
     output_of(limbo(tmp_path, "-S", "test.b"))
     found = {name: number for number, name in re.findall(r',0x(\w+),"(\w+)"', (tmp_path / "test.s").read_text())}
-    assert found == {"init": "4244b354", "print": "ac849033", "stat": "319328dd", "listen": "b97416e0", "announce": "b7c4ac0"}
+    assert found == {
+        "init": "4244b354",
+        "print": "ac849033",
+        "stat": "319328dd",
+        "listen": "b97416e0",
+        "announce": "b7c4ac0",
+    }
 
 
 def test_an_uncaught_exception_shows_the_stack(tmp_path):
@@ -57,7 +63,11 @@ def test_an_uncaught_exception_shows_the_stack(tmp_path):
 def test_a_deadlock_shows_each_thread(tmp_path):
     outcome = run_source(tmp_path, program("spawn f();\n<-chan of int;", "f() {\nchan of int <-= 1;\n}"))
     assert outcome.status == 1
-    assert re.search(r"deadlock.*1 \(recv\)\n  in Test.init at test.b:4.*2 \(send\)\n  in Test.f at test.b:2", outcome.stderr.decode(), re.DOTALL)
+    assert re.search(
+        r"deadlock.*1 \(recv\)\n  in Test.init at test.b:4.*2 \(send\)\n  in Test.f at test.b:2",
+        outcome.stderr.decode(),
+        re.DOTALL,
+    )
 
 
 def test_a_busy_or_blocked_thread_holds_up_no_other(tmp_path):
@@ -128,7 +138,15 @@ def test_a_damaged_module_never_crashes_the_machine(tmp_path):
 @pytest.mark.parametrize("address", [8, 0x1FFFFFF0, -16])
 @pytest.mark.parametrize("use", ["movw $1,0(40(fp))", "movp 40(fp),44(fp)", "movm 48(fp),$30000,0(40(fp))"])
 def test_a_forged_reference_stops_the_machine(tmp_path, address, use):
-    lines = [f"movw ${address},40(fp)", use, "ret", "entry 0,0", 'desc $0,56,"00c0"', "module T", 'link 0,0,0x4244b354,"init"']
+    lines = [
+        f"movw ${address},40(fp)",
+        use,
+        "ret",
+        "entry 0,0",
+        'desc $0,56,"00c0"',
+        "module T",
+        'link 0,0,0x4244b354,"init"',
+    ]
     (tmp_path / "forged.s").write_text("".join(f"\t{line}\n" for line in lines))
     outcome = dis(tmp_path, "forged.s")
     assert outcome.status == 1 and b"forged" in outcome.stderr.removeprefix(b"forged.s"), outcome.describe()
