@@ -74,8 +74,11 @@ if(sources)
     install(FILES ${runtime_jar} ${sources_jar} DESTINATION lib/ferry)
 endif()
 
-# There only after `make languages`.
-install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry/pascal DESTINATION lib/ferry USE_SOURCE_PERMISSIONS OPTIONAL)
+# The Makefile makes these, from Debian's packages and with Maven. Pascal is there only after `make languages`.
+foreach(folder pascal musl licenses maven)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry/${folder} DESTINATION lib/ferry USE_SOURCE_PERMISSIONS OPTIONAL)
+endforeach()
+install(FILES ${PROJECT_BINARY_DIR}/lib/ferry/ferry.jar DESTINATION lib/ferry OPTIONAL)
 
 # tests/FOLDER/NAME_test.c is a cmocka program; NAME_tool.c is a program that the Python tests drive.
 # Both become build/tests/FOLDER/NAME_test or NAME_tool.

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean
 
+from bench.calls import run_calls
 from bench.engines import HERE, Engine, Ferry, Native, Peer, compile_java
 from bench.limbo.machine import Emu, run_machine
 from bench.measure import Repetitions, best_process_seconds, peak_megabytes, repeat
@@ -18,7 +19,7 @@ from tests.support.programs import command
 from tests.support.toolchain import FERRY, FERRY_CC
 
 ENGINES = ("native", "ferry", "peer")
-NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system", "limbo")
+NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system", "limbo", "calls")
 JARS = ROOT / "build" / "bench"
 # Native code has nothing to warm up, so it gets this share of the time.
 NATIVE_SHARE = 0.15
@@ -133,6 +134,8 @@ def main() -> None:
     emu = Emu(*arguments.emu) if arguments.emu else None
     if "limbo" in arguments.names:
         run_machine(emu)
+    if "calls" in arguments.names:
+        run_calls(peer, JARS)
 
 
 if __name__ == "__main__":

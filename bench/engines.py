@@ -141,10 +141,11 @@ class Peer:
     def title(self) -> str:
         return " ".join(["Chicory" if self.is_chicory else "Endive", *_compiler_versions(self.jars)])
 
+    def adapt(self, source: str) -> str:
+        return source.replace("run.endive", "com.dylibso.chicory") if self.is_chicory else source
+
     def command(self, driver: str) -> Command:
-        source = (HERE / "java" / "Peer.java").read_text()
-        if self.is_chicory:
-            source = source.replace("run.endive", "com.dylibso.chicory")
+        source = self.adapt((HERE / "java" / "Peer.java").read_text())
         class_path = os.pathsep.join(map(str, self.jars))
         classes = compile_java(self.java, "Peer", source, class_path)
         wasm = build_driver(driver, WASI)

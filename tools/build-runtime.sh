@@ -12,5 +12,6 @@ javac -J-XX:TieredStopAtLevel=1 --release 17 -encoding UTF-8 -XDstringConcat=inl
     -d "$classes" "$@"
 mkdir -p "$(dirname "$jar")"
 cd "$classes"
+echo "Automatic-Module-Name: ferry.runtime" >manifest
 find . -name '*.class' | cut -c 3- | LC_ALL=C sort |
-    xargs jar --create --file "$jar" --no-manifest --date 2000-01-01T00:00:00Z
+    xargs jar --create --file "$jar" --manifest manifest --date 2000-01-01T00:00:00Z

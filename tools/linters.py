@@ -47,6 +47,7 @@ def clang_tidy() -> Result:
 def error_prone() -> Result:
     packages = ["api", "code", "comp", "file", "main", "model", "parser", "processing", "tree", "util"]
     jvm = [*QUICK_JVM, *(f"--add-opens=jdk.compiler/com.sun.tools.javac.{name}=ALL-UNNAMED" for name in packages)]
+    libraries = [JUNIT, JAVA_TOOLS / "jimfs.jar", "/usr/share/java/jna.jar", *JAVA_TOOLS.glob("maven-*.jar")]
     with tempfile.TemporaryDirectory() as classes:
         return run(
             "javac",
@@ -56,9 +57,9 @@ def error_prone() -> Result:
             "-Xplugin:ErrorProne -Xep:DefaultPackage:OFF -XepExcludedPaths:.*tests/jvm/.*",
             *["-processorpath", f"{JAVA_TOOLS}/error_prone_core.jar:{JAVA_TOOLS}/dataflow-errorprone.jar"],
             "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
-            *["-encoding", "UTF-8", "-cp", f"{JUNIT}:{JAVA_TOOLS}/jimfs.jar:/usr/share/java/jna.jar", "-d", classes],
-            *sources("*.java", under="java/runtime"),
-            *sources("*.java", under="tests"),
+            *["-encoding", "UTF-8", "-cp", ":".join(map(str, libraries)), "-d", classes],
+            *sources("*.java", under="java"),
+            *(path for path in sources("*.java", under="tests") if "library" not in path.parts),  # they need built JARs
         )
 
 

@@ -55,6 +55,31 @@
               <artifactId>failureaccess</artifactId>
               <version>1.0.3</version>
             </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.maven</groupId>
+              <artifactId>maven-artifact</artifactId>
+              <version>3.8.7</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.maven</groupId>
+              <artifactId>maven-core</artifactId>
+              <version>3.8.7</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.maven</groupId>
+              <artifactId>maven-model</artifactId>
+              <version>3.8.7</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.maven</groupId>
+              <artifactId>maven-plugin-api</artifactId>
+              <version>3.8.7</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.maven.plugin-tools</groupId>
+              <artifactId>maven-plugin-annotations</artifactId>
+              <version>3.15.1</version>
+            </artifactItem>
           </artifactItems>
         </configuration>
       </plugin>

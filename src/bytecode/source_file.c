@@ -33,6 +33,10 @@ const char *source_method_name(Arena *arena, const char *name) {
     return is_taken ? arena_printf(arena, "%s$", name) : name;
 }
 
+bool source_is_reserved(const char *name) {
+    return is_among(keywords, name, strlen(name)) || strcmp(name, "yield") == 0;
+}
+
 static const char *simple_name(const char *name) { return strrchr(name, '/') ? strrchr(name, '/') + 1 : name; }
 
 bool source_allows_class(const char *name) {

@@ -28,5 +28,7 @@ const char *source_class(SourceFile *file, const char *name);
 const char *source_import(SourceFile *file, const char *owner, const char *member);
 // A name that Java or an import has taken gets a `$`, which call stacks leave out.
 const char *source_method_name(Arena *arena, const char *name);
+// Whether no method or variable can have this name.
+bool source_is_reserved(const char *name);
 // Whether a class can have this name, which is already a valid one for a class file.
 bool source_allows_class(const char *name);

@@ -1,6 +1,7 @@
 // `ferry cc`: the cross compiler, followed by the translator when the output is a JAR or Java source.
 #include "cli/commands.h"
 #include "cli/translation.h"
+#include "toolchain/library.h"
 #include "toolchain/process.h"
 #include "toolchain/toolchain.h"
 
@@ -38,6 +39,17 @@ static size_t take_toolchain(Job *job, const char *const *arguments, Error *erro
     return used;
 }
 
+static size_t take_libc(Job *job, const char *const *arguments, Error *error) {
+    const char *name = NULL;
+    size_t used = option_match(arguments, "--libc", &name, error);
+    if (used && !word_is_listed(name, "glibc musl")) {
+        error_set(error, "--libc takes glibc or musl, not '%s'", name);
+    } else if (used) {
+        job->libc = strcmp(name, "musl") == 0 ? LIBC_MUSL : LIBC_GLIBC;
+    }
+    return used;
+}
+
 static bool parse(Build *build, const char *const *arguments, Error *error) {
     Arguments expanded = {0};
     for (; *arguments; arguments++) {
@@ -49,8 +61,10 @@ static bool parse(Build *build, const char *const *arguments, Error *error) {
     for (const char *const *next = expanded.items; *next;) {
         size_t used = translation_take_option(build->arena, &build->translation, next, error);
         used = used ? used : take_toolchain(&build->job, next, error);
+        used = used ? used : take_libc(&build->job, next, error);
         next += used ? used : take_compiler_argument(build, next, error);
     }
+    build->job.is_library = build->translation.is_library;
     return !error->failed;
 }
 
@@ -89,6 +103,15 @@ static bool check_instruction_set(const Job *job, Error *error) {
     return true;
 }
 
+static int run_toolchain(const Build *build, const char *folder, Error *error) {
+    const Names *names = &build->translation.bind.headers;
+    Arguments headers = {0};
+    arguments_append(build->arena, &headers, names->items, names->count);
+    return build->job.is_library && !build->job.stops_early
+               ? library_link(build->arena, &build->job, &headers, folder, error)
+               : toolchain_run(build->arena, &build->job, folder, error);
+}
+
 static int build_jar(void *context, const char *folder) {
     Build *build = context;
     TranslateOptions *options = &build->translation.options;
@@ -96,8 +119,8 @@ static int build_jar(void *context, const char *folder) {
     options->input = build->job.output =
         executable_path(build->arena, folder, options->emits_source ? "program" JAR_EXTENSION : options->output);
     Error error = {0};
-    int status = toolchain_run(build->arena, &build->job, folder, false, &error);
-    if (status == EXIT_SUCCESS && !translation_run(build->arena, &build->translation, &error)) {
+    int status = run_toolchain(build, folder, &error);
+    if (status == EXIT_SUCCESS && !translation_run(build->arena, &build->translation, folder, &error)) {
         status = EXIT_FAILURE;
     }
     if (error.failed) {
@@ -110,7 +133,8 @@ static int build_jar(void *context, const char *folder) {
 static int compile(void *context, const char *folder) {
     Build *build = context;
     Error error = {0};
-    int status = toolchain_run(build->arena, &build->job, folder, true, &error);
+    build->job.is_last = true;
+    int status = run_toolchain(build, folder, &error);
     if (error.failed) {
         error_print(&error, stderr);
     }
@@ -135,6 +159,9 @@ static int run_cc(Arena *arena, const char *const *arguments, Error *error) {
                   build.job.stops_early);
         return EXIT_USAGE;
     }
+    if (!translation_check(&build.translation, error)) {
+        return EXIT_USAGE;
+    }
     if (!check_instruction_set(&build.job, error)) {
         return EXIT_FAILURE;
     }
@@ -150,6 +177,7 @@ const Command cc_command = {
             "With any other output it is a plain cross compiler, so CC=\"ferry cc\" works in a build.\n\n"
             "Options:\n"
             "  --toolchain gcc|zig   Build with Debian's cross GCC and glibc, or with `zig cc` and musl\n"
+            "  --libc glibc|musl     Link this C library; a library of C alone gets musl unless you say\n"
             "  -EB                   Build a big-endian program\n\n"
             "Options, for a JAR or Java sources:\n" TRANSLATION_HELP,
     .run = run_cc,

@@ -6,8 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&cc_command,    &translate_command, &java_command,
-                                          &limbo_command, &dis_command,       &inspect_command};
+#ifdef FERRY_PORTABLE // ferry.jar
+static const Command *const commands[] = {&cc_command, &translate_command};
+#else
+static const Command *const commands[] = {&cc_command, &translate_command, &java_command, &limbo_command, &dis_command,
+                                          &inspect_command};
+#endif
 
 static bool is_help(const char *argument) { return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0; }
 

@@ -1,6 +1,7 @@
 // `ferry translate`: a MIPS executable to a JAR.
 #include "cli/commands.h"
 #include "cli/translation.h"
+#include "toolchain/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,16 @@ static size_t take_file(TranslateOptions *options, const char *const *arguments,
     return 1;
 }
 
+static int translate_in(void *translation, const char *folder) {
+    Arena arena = {0};
+    Error error = {0};
+    if (!translation_run(&arena, translation, folder, &error)) {
+        error_print(&error, stderr);
+    }
+    arena_free(&arena);
+    return error.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 static int run_translate(Arena *arena, const char *const *arguments, Error *error) {
     Translation translation = {0};
     while (*arguments) {
@@ -30,10 +41,12 @@ static int run_translate(Arena *arena, const char *const *arguments, Error *erro
     if (!translation.options.input || !translation.options.output) {
         error_set(error, "name a program and a JAR, as in `ferry translate PROGRAM -o app.jar`");
     }
-    if (error->failed) {
+    if (error->failed || !translation_check(&translation, error)) {
         return EXIT_USAGE;
     }
-    return translation_run(arena, &translation, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool needs_folder = translation.is_library && !translation.bindings_folder;
+    return needs_folder ? process_with_scratch_folder(arena, translate_in, &translation, error)
+                        : translate_in(&translation, NULL);
 }
 
 const Command translate_command = {

@@ -1,5 +1,7 @@
 #include "cli/translation.h"
 
+#include "base/file.h"
+#include "cli/library.h"
 #include "cli/progress.h"
 #include "toolchain/process.h"
 
@@ -86,6 +88,33 @@ static RuntimeChoice runtime_choice(const char *value, Error *error) {
     return choice;
 }
 
+// Each gets a folder named by its place on the command line, since many are called LICENSE.
+static void take_notice(Arena *arena, Translation *translation, const char *path, Error *error) {
+    Resource notice = {
+        .name = arena_printf(arena, NOTICES_FOLDER "%u/%s", translation->resources.count + 1, basename(path))};
+    if (!file_load(arena, path, &notice.content)) {
+        error_set(error, "cannot read the notice %s: %s", path, strerror(errno));
+    }
+    VEC_PUSH(arena, &translation->resources, notice);
+}
+
+static size_t take_library_option(Arena *arena, Translation *translation, const char *const *arguments, Error *error) {
+    const char *value = NULL;
+    size_t used = 0;
+    if ((used = strcmp(arguments[0], "--library") == 0)) {
+        translation->is_library = true;
+    } else if ((used = option_match(arguments, "--header", &value, error))) {
+        VEC_PUSH(arena, &translation->bind.headers, value);
+    } else if ((used = option_match(arguments, "--export", &value, error))) {
+        VEC_PUSH(arena, &translation->bind.patterns, value);
+    } else if ((used = option_match(arguments, "--annotations", &value, error))) {
+        VEC_PUSH(arena, &translation->bind.annotations, value);
+    } else {
+        used = option_match(arguments, "--bindings", &translation->bindings_folder, error);
+    }
+    return used;
+}
+
 size_t translation_take_option(Arena *arena, Translation *translation, const char *const *arguments, Error *error) {
     TranslateOptions *options = &translation->options;
     const char *value = NULL;
@@ -101,6 +130,8 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
         take_companion(arena, translation, value, error);
     } else if ((used = option_match(arguments, "--runtime", &value, error))) {
         options->runtime = runtime_choice(value, error);
+    } else if ((used = option_match(arguments, "--notice", &value, error))) {
+        take_notice(arena, translation, value, error);
     } else if ((used = option_match(arguments, "--entry", &value, error))) {
         uint32_t address = 0;
         if (!parse_number(value, 16, &address) || address % 4 != 0) {
@@ -116,16 +147,30 @@ size_t translation_take_option(Arena *arena, Translation *translation, const cha
         options->no_optimize = true;
     } else if ((used = strcmp(arguments[0], "--check") == 0)) {
         options->check = true;
-    } else {
-        used = option_match(arguments, "--dump", &options->dump, error);
+    } else if (!(used = option_match(arguments, "--dump", &options->dump, error))) {
+        used = take_library_option(arena, translation, arguments, error);
     }
     return used;
 }
 
-static bool find_runtime(Arena *arena, bool as_source, const char **jar, Error *error) {
-    *jar = process_installed_file(arena, as_source ? "ferry-runtime-sources.jar" : "ferry-runtime.jar", error);
-    return *jar &&
-           (access(*jar, R_OK) == 0 || FAIL(error, "cannot read %s: %s; install Ferry again", *jar, strerror(errno)));
+bool translation_check(const Translation *translation, Error *error) {
+    const BindOptions *bind = &translation->bind;
+    if (translation->is_library) {
+        return translation->options.class_name || FAIL(error, "--library needs a name, as in --class com.example.Text");
+    }
+    return !(bind->headers.count || bind->patterns.count || bind->annotations.count || translation->bindings_folder) ||
+           FAIL(error, "--header, --export, --annotations and --bindings need --library");
+}
+
+const char *translation_runtime(Arena *arena, bool as_source, Error *error) {
+    const char *jar = as_source ? NULL : process_own_jar(arena);
+    jar =
+        jar ? jar : process_installed_file(arena, as_source ? "ferry-runtime-sources.jar" : "ferry-runtime.jar", error);
+    if (jar && access(jar, R_OK) != 0) {
+        error_set(error, "cannot read %s: %s; install Ferry again", jar, strerror(errno));
+        return NULL;
+    }
+    return jar;
 }
 
 static bool is_same_file(const char *first, const char *second) {
@@ -134,24 +179,25 @@ static bool is_same_file(const char *first, const char *second) {
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-bool translation_run(Arena *arena, const Translation *translation, Error *error) {
-    TranslateOptions options = translation->options;
-    if (options.runtime != RUNTIME_NONE && !find_runtime(arena, options.emits_source, &options.runtime_jar, error)) {
-        return false;
-    }
-    error->file = options.input;
-    if (is_same_file(options.input, options.output)) {
-        return FAIL(error, "the output would replace this file; give -o another name");
-    }
+static bool spares_inputs(const Translation *translation, Error *error) {
+    const char *output = translation->options.output;
     VEC_EACH(companion, &translation->companions) {
-        if (is_same_file(companion->input, options.output)) {
+        if (is_same_file(companion->input, output)) {
             return FAIL(error, "the output would replace %s; give -o another name", companion->input);
         }
     }
+    return !is_same_file(translation->options.input, output) ||
+           FAIL(error, "the output would replace this file; give -o another name");
+}
+
+static bool translate_with_progress(const Translation *translation, Error *error) {
+    TranslateOptions options = translation->options;
     options.companions = translation->companions.items;
     options.companion_count = translation->companions.count;
     options.entries = translation->entries.items;
     options.entry_count = translation->entries.count;
+    options.resources = translation->resources.items;
+    options.resource_count = translation->resources.count;
     Progress progress = progress_start("Translating");
     if (isatty(STDERR_FILENO) && !options.dump) {
         options.progress = progress_show;
@@ -160,4 +206,20 @@ bool translation_run(Arena *arena, const Translation *translation, Error *error)
     bool done = translate(&options, error);
     progress_clear(&progress);
     return done;
+}
+
+bool translation_run(Arena *arena, const Translation *translation, const char *folder, Error *error) {
+    Translation whole = *translation;
+    TranslateOptions *options = &whole.options;
+    options->licences = process_installed_file(arena, "licenses", &(Error){0});
+    if (options->runtime != RUNTIME_NONE &&
+        !(options->runtime_jar = translation_runtime(arena, options->emits_source, error))) {
+        return false;
+    }
+    error->file = options->input;
+    Bytes source = {0};
+    return spares_inputs(translation, error) &&
+           (!whole.is_library || library_prepare(arena, &whole, folder, &source, error)) &&
+           translate_with_progress(&whole, error) &&
+           (!whole.is_library || library_write_source(arena, translation, source, error));
 }

@@ -1,5 +1,6 @@
 #include "toolchain/gcc.h"
 
+#include "toolchain/libc.h"
 #include "toolchain/process.h"
 
 // These come before the user's flags. None changes what a program means.
@@ -94,7 +95,9 @@ bool gcc_command(Arena *arena, const Job *job, const char *folder, Arguments *co
         VEC_PUSH(arena, command, arena_printf(arena, "-specs=%s", specs));
     }
     arguments_append(arena, command, job->arguments.items, job->arguments.count);
-    if (!job->stops_early && !job->no_libraries) {
+    if (job->libc == LIBC_MUSL) {
+        libc_add_musl_flags(arena, command);
+    } else if (!job->stops_early && !job->no_libraries) {
         add_libraries(arena, job, command);
     }
     VEC_PUSH(arena, command, "-static");

@@ -60,6 +60,7 @@ void job_add(Arena *arena, Job *job, const char *argument, const char *value) {
         }
     } else if (argument[0] != '-' || !argument[1]) {
         job->languages |= LANGUAGE_BIT(language_of(job, argument));
+        VEC_PUSH(arena, &job->input_languages, language_of(job, argument));
         VEC_PUSH(arena, &job->inputs, job->arguments.count);
     } else if (word_is_listed(argument, "-c -S -E -M -MM -r -fsyntax-only -###")) {
         job->stops_early = argument;

@@ -21,15 +21,22 @@ typedef enum {
 
 typedef enum { TOOLCHAIN_ANY, TOOLCHAIN_GCC, TOOLCHAIN_ZIG } Toolchain;
 
+typedef enum { LIBC_ANY, LIBC_GLIBC, LIBC_MUSL } Libc;
+
 // A zeroed job is empty.
 typedef struct {
-    Arguments arguments;         // all but the output
-    U32Vec inputs;               // which of the arguments are files
+    Arguments arguments; // all but the output
+    U32Vec inputs;       // which of the arguments are files
+    U32Vec input_languages;
+    const char *log;             // a file for the messages, or null
     const char *output;          // or null
     const char *stops_early;     // the option that keeps it from linking a program, or null
     const char *forced_language; // by the last -x, or null
     uint32_t languages;          // a LANGUAGE_BIT for each one among the inputs
     Toolchain toolchain;
+    Libc libc;
+    bool is_library;
+    bool is_last; // nothing is left to do afterwards, so this process may become the compiler
     bool big_endian;
     bool soft_float;
     bool shared;

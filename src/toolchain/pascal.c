@@ -45,8 +45,8 @@ static bool check_job(const Job *job, Error *error) {
         return FAIL(error,
                     "a Pascal program is built in one step: name its main file alone, and -I for units elsewhere");
     }
-    return (!job->big_endian && !job->soft_float && job->toolchain == TOOLCHAIN_ANY) ||
-           FAIL(error, "-EB, -msoft-float and --toolchain don't apply to Pascal");
+    return (!job->big_endian && !job->soft_float && job->toolchain == TOOLCHAIN_ANY && job->libc == LIBC_ANY) ||
+           FAIL(error, "-EB, -msoft-float, --toolchain and --libc don't apply to Pascal");
 }
 
 static bool make_command(Arena *arena, const Job *job, const char *folder, Arguments *command, Error *error) {
@@ -72,8 +72,9 @@ static bool make_command(Arena *arena, const Job *job, const char *folder, Argum
 // Free Pascal garbles an output name with quotes in it, so it never sees the user's.
 int pascal_build(Arena *arena, const Job *job, const char *folder, Error *error) {
     Arguments command = {0};
-    int status = make_command(arena, job, folder, &command, error) ? process_run(command.items, error) : EXIT_FAILURE;
+    int status =
+        make_command(arena, job, folder, &command, error) ? process_run(command.items, NULL, error) : EXIT_FAILURE;
     const char *linked = arena_printf(arena, "%s/" LINKED, folder);
     const char *copy[] = {"cp", "-T", "--", linked, job->output ? job->output : "a.out", NULL};
-    return status == EXIT_SUCCESS && strcmp(linked, copy[4]) != 0 ? process_run(copy, error) : status;
+    return status == EXIT_SUCCESS && strcmp(linked, copy[4]) != 0 ? process_run(copy, NULL, error) : status;
 }

@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define OWN_EXECUTABLE "/proc/self/exe"
+
 bool process_is_on_path(Arena *arena, const char *program) {
     const char *path = getenv("PATH");
     for (const char *folder = path ? path : "/bin:/usr/bin";; folder++) {
@@ -26,21 +28,34 @@ bool process_is_on_path(Arena *arena, const char *program) {
     }
 }
 
+const char *process_own_jar(Arena *arena) {
+    char executable[PATH_MAX];
+    const char *extension = realpath(OWN_EXECUTABLE, executable) ? strrchr(executable, '.') : NULL;
+    return extension && strcmp(extension, ".jar") == 0 ? arena_printf(arena, "%s", executable) : NULL;
+}
+
 const char *process_installed_file(Arena *arena, const char *name, Error *error) {
     char executable[PATH_MAX];
-    if (!realpath("/proc/self/exe", executable)) {
-        error_set(error, "cannot find where Ferry is installed: /proc/self/exe: %s", strerror(errno));
+    if (!realpath(OWN_EXECUTABLE, executable)) {
+        error_set(error, "cannot find where Ferry is installed: " OWN_EXECUTABLE ": %s", strerror(errno));
         return NULL;
     }
-    return arena_printf(arena, "%s/lib/ferry/%s", dirname(dirname(executable)), name);
+    return process_own_jar(arena) ? arena_printf(arena, "%s/%s", dirname(executable), name)
+                                  : arena_printf(arena, "%s/lib/ferry/%s", dirname(dirname(executable)), name);
 }
 
 static int shell_status(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
 
-int process_run(const char *const *command, Error *error) {
+int process_run(const char *const *command, const char *log, Error *error) {
     pid_t child = 0;
     int status = 0;
-    int failure = posix_spawnp(&child, command[0], NULL, NULL, (char *const *)command, environ);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (log) {
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    }
+    int failure = posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
     if (failure || waitpid(child, &status, 0) < 0) {
         error_set(error, "cannot run %s: %s", command[0], strerror(failure ? failure : errno));
         return EXIT_FAILURE;

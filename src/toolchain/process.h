@@ -5,10 +5,14 @@
 #include "base/error.h"
 
 bool process_is_on_path(Arena *arena, const char *program);
-// The path of a file in ../lib/ferry from this executable, so that an install can be moved. Null on failure.
+// The path of ferry.jar, if this is running as that; otherwise null.
+const char *process_own_jar(Arena *arena);
+// The path of a file in ../lib/ferry from this executable, or beside ferry.jar, so that an install can be moved. Null
+// on failure.
 const char *process_installed_file(Arena *arena, const char *name, Error *error);
-// Runs a command, which has a null at its end, and waits for it. Sets `error` only if it couldn't start.
-int process_run(const char *const *command, Error *error);
+// Runs a command, which has a null at its end, and waits for it. Its standard error goes to the file `log`, unless that
+// is null. Sets `error` only if it couldn't start.
+int process_run(const char *const *command, const char *log, Error *error);
 // The start of what a command prints. Empty if it can't run.
 const char *process_output(Arena *arena, const char *const *command);
 // Becomes the command. Returns only on failure.

@@ -1,6 +1,7 @@
 #include "toolchain/toolchain.h"
 
 #include "toolchain/gcc.h"
+#include "toolchain/libc.h"
 #include "toolchain/pascal.h"
 #include "toolchain/process.h"
 #include "toolchain/spim.h"
@@ -8,21 +9,16 @@
 
 #include <stdlib.h>
 
-static bool uses_zig(Arena *arena, const Job *job) {
-    return job->toolchain == TOOLCHAIN_ANY ? !gcc_is_installed(arena, job, LANGUAGE_C) && zig_is_installed(arena)
-                                           : job->toolchain == TOOLCHAIN_ZIG;
-}
-
 static bool make_command(Arena *arena, const Job *job, const char *folder, Arguments *command, Error *error) {
     if (job->shared && !job->stops_early) {
         return FAIL(error, "programs are linked statically, so -shared is not available; build a static library");
     }
     Job prepared = *job;
-    if (!spim_prepare(arena, &prepared, folder, error)) {
+    if (!libc_choose(arena, &prepared, error) || !spim_prepare(arena, &prepared, folder, error)) {
         return false;
     }
-    if (!(uses_zig(arena, &prepared) ? zig_command(arena, &prepared, command, error)
-                                     : gcc_command(arena, &prepared, folder, command, error))) {
+    if (!(prepared.toolchain == TOOLCHAIN_ZIG ? zig_command(arena, &prepared, command, error)
+                                              : gcc_command(arena, &prepared, folder, command, error))) {
         return false;
     }
     if (job->output) {
@@ -33,7 +29,7 @@ static bool make_command(Arena *arena, const Job *job, const char *folder, Argum
     return true;
 }
 
-int toolchain_run(Arena *arena, const Job *job, const char *folder, bool is_last, Error *error) {
+int toolchain_run(Arena *arena, const Job *job, const char *folder, Error *error) {
     if (job_has(job, LANGUAGE_PASCAL)) {
         return pascal_build(arena, job, folder, error);
     }
@@ -41,9 +37,9 @@ int toolchain_run(Arena *arena, const Job *job, const char *folder, bool is_last
     if (!make_command(arena, job, folder, &command, error)) {
         return EXIT_FAILURE;
     }
-    if (is_last) {
+    if (job->is_last) {
         process_replace(command.items, error);
         return EXIT_FAILURE;
     }
-    return process_run(command.items, error);
+    return process_run(command.items, job->log, error);
 }

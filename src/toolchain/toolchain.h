@@ -4,5 +4,4 @@
 #include "toolchain/job.h"
 
 // Returns the compiler's status, and sets `error` if it couldn't start. `folder` is for files made on the way.
-// If nothing is left to do afterwards, `is_last` lets this process become the compiler.
-int toolchain_run(Arena *arena, const Job *job, const char *folder, bool is_last, Error *error);
+int toolchain_run(Arena *arena, const Job *job, const char *folder, Error *error);

@@ -26,6 +26,11 @@ static void take_address(Walk *walk, uint32_t address) {
 
 static void reconsider(Walk *walk, uint32_t address) {
     Function *function = guest_function(walk->guest, address);
+    VEC_EACH(block, &function->blocks) {
+        if (block->callee) {
+            int_map_put(walk->guest->arena, &walk->guest->former_callees, block->end_pc, block->callee->address);
+        }
+    }
     function->stale = !function->intrinsic;
     walk->again = true;
 }
@@ -97,6 +102,10 @@ static void visit(Walk *walk, Function *function) {
     guest_explored(walk->guest, function->address);
     VEC_EACH(block, &function->blocks) {
         Function *callee = block->callee;
+        uint32_t former = callee ? MAP_ABSENT : int_map_get(&walk->guest->former_callees, block->end_pc);
+        if (former != MAP_ABSENT) {
+            take_address(walk, former);
+        }
         if (callee && (!callee->callers.count || VEC_LAST(&callee->callers) != function)) {
             VEC_PUSH(walk->guest->arena, &callee->callers, function);
             reach(walk, callee);

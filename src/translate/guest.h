@@ -184,6 +184,8 @@ typedef struct {
     U32Vec code_labels;   // addresses inside functions that code makes, in order
     Functions functions;  // in the end only the reachable ones, by address
     IntMap function_at;
+    // By call: its target, from before a label or a start that was found later hid how that is worked out.
+    IntMap former_callees;
     U32Vec syscalls; // the numbers of those that it can make, in order
     bool makes_any_syscall;
     bool forks_indirectly;

@@ -12,6 +12,11 @@ const char *main_class_name(Arena *arena, const char *dotted) {
     return name;
 }
 
+// A module hides the resources in its packages from the runtime's.
+const char *resource_name(Arena *arena, const char *dotted, const char *extension) {
+    return arena_printf(arena, "META-INF/ferry/%s.%s", dotted ? dotted : "Main", extension);
+}
+
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 static bool is_name_character(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c); }

@@ -18,10 +18,12 @@ static bool add_runtime_sources(FolderWriter *folder, Arena *arena, const char *
 }
 
 bool output_open(Output *output, Arena *arena, const TranslateOptions *options, Error *error) {
-    *output = (Output){
-        .options = options, .error = error, .needs = {arena, .is_everything = options->runtime == RUNTIME_ALL}};
+    *output = (Output){.options = options,
+                       .error = error,
+                       .needs = {arena, .is_everything = options->runtime == RUNTIME_ALL || options->library_main}};
     if (!options->emits_source) {
-        output->jar = jar_writer_new(options->output, options->class_name ? options->class_name : "Main", error);
+        const char *main_class = options->class_name ? options->class_name : "Main";
+        output->jar = jar_writer_new(options->output, options->library_main ? NULL : main_class, error);
         return output->jar != NULL;
     }
     if (!source_allows_class(main_class_name(arena, options->class_name))) {

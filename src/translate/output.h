@@ -10,7 +10,8 @@ typedef struct {
     const TranslateOptions *options;
     Error *error;
     RuntimeNeeds needs;
-    JarWriter *jar; // it has this or a folder
+    StringMap licences; // those that it holds
+    JarWriter *jar;     // it has this or a folder
     FolderWriter *folder;
 } Output;
 

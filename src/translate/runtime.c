@@ -48,6 +48,7 @@ const Runtime runtime = {
     .jump_further = ROUTINE("jumpFurther", IR_WRITES, NOTHING, NOTHING),
     .syscall = ROUTINE("syscall", IR_ANY_EFFECT, INTS(6), INTS(1)),
     .poll = ROUTINE("poll", IR_ANY_EFFECT | IR_POLLS, NOTHING, NOTHING),
+    .ready = INTRINSIC("ready", IR_WRITES, 0),
     .child_entry = CELL("childEntry", IR_I32),
     .fence = ROUTINE("fence", IR_READS | IR_WRITES, NOTHING, NOTHING),
     .load_linked = ROUTINE("loadLinked", IR_READS | IR_WRITES, INTS(1), INTS(1)),

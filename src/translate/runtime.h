@@ -30,6 +30,7 @@ typedef struct {
     IrSymbol tail_sp, defer_tail_call, finish_tail_calls;
     IrSymbol long_jump, jump_target, jump_sp, keep, kept, jump_further;
     IrSymbol syscall, trap, poll, child_entry;
+    IrSymbol ready; // stands in for a library's main
     IrSymbol fence, load_linked, store_conditional, store_ordered;
     // In place of indirect_call, finish_tail_calls and syscall, where they can lead to a fork.
     IrSymbol forking_call, forking_tail_calls, forking_syscall;

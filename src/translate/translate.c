@@ -5,7 +5,8 @@
 #include "classfile/verify.h"
 #include "translate/lift.h"
 #include "translate/names.h"
-#include "translate/output.h"
+#include "translate/notices.h"
+#include "translate/runtime.h"
 #include "translate/suspend.h"
 
 #include <endian.h>
@@ -17,6 +18,7 @@ enum {
     PAGE_SIZE = 4096,
     FLAG_BIG_ENDIAN = 1,
     FLAG_HAS_COMPANIONS = 2,
+    FLAG_IS_LIBRARY = 4,
 };
 
 // The runtime keeps addresses positive, and needs room for a stack and a heap above the program.
@@ -209,9 +211,17 @@ static void write_classes(Translator *t, ProgramLayout *layout) {
     add_data(t);
     module_finish(t->module, layout);
     if (t->line_tables.size) {
-        output_add(t->output, arena_printf(guest->arena, "%s.lines", t->target.main_class),
+        output_add(t->output, resource_name(guest->arena, t->options->class_name, "lines"),
                    writer_bytes(&t->line_tables));
     }
+}
+
+// Java takes over where main would start, and may read any result of a function that it calls.
+static void make_library(Guest *guest, uint32_t main) {
+    Function *function = guest_function(guest, main);
+    function->intrinsic = &runtime.ready;
+    function->stale = false;
+    guest->indirect_results = regs_or(regs_of(REG_V1_CELL), regs_of(REG_F0_CELL));
 }
 
 static bool translate_image(Translator *t) {
@@ -223,6 +233,10 @@ static bool translate_image(Translator *t) {
         return false;
     }
     layout.flags |= options->companion_count ? FLAG_HAS_COMPANIONS : 0;
+    if (options->library_main) {
+        layout.flags |= FLAG_IS_LIBRARY;
+        make_library(guest, options->library_main);
+    }
     guest_discover(guest, options->entries, options->entry_count);
     if (guest_makes_code(guest)) {
         fprintf(stderr, "%s: warning: the program can make code at run time, and will fault if it runs any\n",
@@ -253,6 +267,7 @@ static bool translate_file(const TranslateOptions *options, Output *output, Erro
     bool done = !error->failed && elf_image_open_executable(&t.guest.image, &arena, options->input, error);
     if (done) {
         done = translate_image(&t);
+        notices_add(output, &t.guest.image, options->class_name, &arena);
         elf_image_close(&t.guest.image);
     }
     arena_free(&arena);
@@ -273,7 +288,7 @@ static const char *add_companion(const TranslateOptions *options, uint32_t index
     TranslateOptions own = *options;
     own.input = input;
     own.class_name = arena_printf(arena, "%s_%u", main_class, first + 1);
-    own.entry_count = own.companion_count = 0;
+    own.entry_count = own.companion_count = own.library_main = 0;
     if (first == index) {
         translate_file(&own, output, output->error);
     }
@@ -289,8 +304,7 @@ static void add_companions(const TranslateOptions *options, Output *output, Aren
         write_bytes(&list, name, strlen(name) + 1);
     }
     if (list.size) {
-        output_add(output, arena_printf(arena, "%s.with", main_class_name(arena, options->class_name)),
-                   writer_bytes(&list));
+        output_add(output, resource_name(arena, options->class_name, "with"), writer_bytes(&list));
     }
 }
 
@@ -301,6 +315,9 @@ bool translate(const TranslateOptions *options, Error *error) {
     if (done) {
         translate_file(options, &output, error);
         add_companions(options, &output, &arena);
+        for (uint32_t i = 0; i < options->resource_count; i++) {
+            output_add(&output, options->resources[i].name, options->resources[i].content);
+        }
         done = output_finish(&output);
     }
     arena_free(&arena);

@@ -53,3 +53,9 @@ def test_the_cxx_example_links_from_an_archive():
     check([FERRY, "cc", "words.a", "-o", "words.jar"])
     assert run(jar_command(Path("words.jar")), stdin=b"to be or to\n").stdout == b"   1 be\n   1 or\n   2 to\n"
     assert run(jar_command(Path("words.jar"))).stdout == b"error: there are no words to count\n"
+
+
+def test_a_number_that_points_into_musls_start_hides_no_call():
+    Path("a.c").write_text("extern char __start[]; char *volatile p; int main(void) { p = __start + 24; return 3; }")
+    check([FERRY, "cc", "--libc=musl", "-O2", "a.c", "-o", "a.jar"])
+    assert run(jar_command(Path("a.jar"))).status == 3

@@ -19,6 +19,7 @@ from tests.suites import (
     csmith,
     gcc_languages,
     jtreg,
+    library,
     pascal,
     posix,
     programs,
@@ -40,6 +41,7 @@ SUITES = {
     "posix": posix.cases,
     "system": system.cases,
     "jtreg": jtreg.cases,
+    "library": library.cases,
 }
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 MAX_EXCEPTED_SHARE = 0.01

@@ -97,4 +97,4 @@ def gcc_testsuite(*folders: str) -> Path:
 
 
 if __name__ == "__main__":
-    print(source_package(sys.argv[1]))
+    print({"source": source_package, "mipsel": mipsel_package}[sys.argv[1]](sys.argv[2]))

@@ -36,8 +36,8 @@ def jar_of_sources(folder: Path, jar: Path) -> Path:
     javac(runtime, *folder.glob("*.java"))
     with zipfile.ZipFile(jar, "a") as archive:
         archive.writestr("META-INF/MANIFEST.MF", "Main-Class: Main\n")
-        for path in [*folder.glob("*.class"), *folder.glob("*.lines")]:
-            archive.write(path, path.name)
+        for path in [*folder.glob("*.class"), *folder.glob("META-INF/ferry/*")]:
+            archive.write(path, path.relative_to(folder))
     return jar
 
 

@@ -19,7 +19,7 @@ final class AddressSpace {
   private static final int RED_ZONE = 64 << 10;
 
   /** A thread's descriptor and local storage lie at the top of its stack. */
-  private static final int CLEARED_STACK_PAGES = 256;
+  static final int CLEARED_STACK_PAGES = 256;
 
   final Program program;
   final Memory memory;
@@ -198,10 +198,11 @@ final class AddressSpace {
 
   /** Maps whole pages at the lowest address with room, and returns it; 0 if there is none. */
   int map(long size) {
-    return map(size, false);
+    return map(size, Integer.MAX_VALUE);
   }
 
-  int map(long size, boolean isStack) {
+  /** The same, but only so many pages at the top need be zeros. */
+  int map(long size, int clearedPages) {
     if (firstMappedPage == 0) {
       // The break can't pass a mapping, so leave it some room.
       firstMappedPage = page(roundUp(brk) + roundUp(stackSize() / 2));
@@ -217,8 +218,8 @@ final class AddressSpace {
       return 0;
     }
     int end = page(address + size);
-    stacks.set(start, end, isStack);
-    take(start, isStack ? Math.max(start, end - CLEARED_STACK_PAGES) : start, end);
+    stacks.set(start, end, clearedPages == CLEARED_STACK_PAGES);
+    take(start, Math.max(start, end - clearedPages), end);
     return (int) address;
   }
 

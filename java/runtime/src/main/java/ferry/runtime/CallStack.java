@@ -13,7 +13,7 @@ import java.util.Map;
  *
  * <p>C functions are methods of the classes {@code <Main>$C<n>}, named up to their first '$'. A
  * method with "$p" in its name is a part of the function in a frame further out. A Java line number
- * is an index, from 1, into its class's table in the resource {@code <Main>.lines}.
+ * is an index, from 1, into its class's table in the resource {@code lines}.
  */
 final class CallStack {
   /** The longest cycle of functions that is folded. */
@@ -29,7 +29,15 @@ final class CallStack {
 
   /** Returns a line for each C frame, innermost first, with recursion folded. */
   static String format(Class<?> main, StackTraceElement[] trace) {
-    List<String> lines = fold(frames(main, trace));
+    List<String> lines = new ArrayList<>();
+    for (StackTraceElement frame : frames(main, trace)) {
+      String place =
+          frame.getFileName() == null
+              ? ""
+              : " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")";
+      lines.add("at " + frame.getMethodName() + place);
+    }
+    lines = fold(lines);
     if (lines.size() > MAX_LINES || trace.length == RECORDED_FRAMES) {
       lines = new ArrayList<>(lines.subList(0, Math.min(lines.size(), MAX_LINES)));
       lines.add("... outer frames left out");
@@ -41,39 +49,55 @@ final class CallStack {
     return text.toString();
   }
 
-  private static List<String> frames(Class<?> main, StackTraceElement[] trace) {
+  /** Returns the C frames of the innermost call from Java, and then that call's own Java frames. */
+  static StackTraceElement[] mixed(
+      Class<?> main, StackTraceElement[] inner, StackTraceElement[] outer) {
+    List<StackTraceElement> all = frames(main, inner);
+    boolean isOutside = false;
+    for (StackTraceElement frame : outer) {
+      isOutside |= !frame.getClassName().startsWith(CallStack.class.getPackageName() + ".");
+      if (isOutside) {
+        all.add(frame);
+      }
+    }
+    return all.toArray(new StackTraceElement[0]);
+  }
+
+  private static List<StackTraceElement> frames(Class<?> main, StackTraceElement[] trace) {
     Map<String, List<String>> tables = lineTables(main);
     String prefix = main.getName() + "$";
-    List<String> frames = new ArrayList<>();
+    List<StackTraceElement> frames = new ArrayList<>();
     boolean insidePart = false;
     for (StackTraceElement element : trace) {
       String owner = element.getClassName();
+      if (owner.equals("ferry.runtime.Call")) {
+        break;
+      }
       if (!owner.startsWith(prefix) || !owner.substring(prefix.length()).matches("C\\d+")) {
         continue;
       }
       String method = element.getMethodName();
       if (!insidePart) {
         List<String> table = tables.getOrDefault(owner.substring(prefix.length()), List.of());
-        frames.add("at " + method.split("\\$", 2)[0] + place(table, element.getLineNumber()));
+        frames.add(frame(method.split("\\$", 2)[0], table, element.getLineNumber()));
       }
       insidePart = method.contains("$p");
     }
     return frames;
   }
 
-  private static String place(List<String> table, int index) {
-    if (index < 1 || index > table.size()) {
-      return "";
-    }
-    String[] lineAndFile = table.get(index - 1).split(" ", 2);
-    return lineAndFile.length < 2 ? "" : " (" + lineAndFile[1] + ":" + lineAndFile[0] + ")";
+  private static StackTraceElement frame(String function, List<String> table, int index) {
+    String[] lineAndFile =
+        (index < 1 || index > table.size() ? "" : table.get(index - 1)).split(" ", 2);
+    return lineAndFile.length < 2
+        ? new StackTraceElement("C", function, null, -1)
+        : new StackTraceElement("C", function, lineAndFile[1], Integer.parseInt(lineAndFile[0]));
   }
 
   /** Reads the tables: a line "C<n>" starts one, and each of its rows is "<line> <file>". */
   private static Map<String, List<String>> lineTables(Class<?> main) {
     Map<String, List<String>> tables = new HashMap<>();
-    String resource = "/" + main.getName().replace('.', '/') + ".lines";
-    try (InputStream in = main.getResourceAsStream(resource)) {
+    try (InputStream in = Program.resource(main, "lines")) {
       String text = in == null ? "" : new String(in.readAllBytes(), StandardCharsets.UTF_8);
       List<String> table = new ArrayList<>();
       for (String row : text.split("\n", -1)) {

@@ -106,6 +106,7 @@ final class CloneCalls {
   private static void copyThread(Task parent, Task child, int flags, Task.Start start) {
     child.start = start;
     child.cpu.copyRegisters(parent.cpu);
+    child.cpu.callbacks = parent.cpu.callbacks;
     if (start.frames() == null) {
       child.cpu.v0 = 0;
       child.cpu.returnAddress = 0;

@@ -6,17 +6,35 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The other programs of a JAR, which {@code --with} put there. */
+/**
+ * What lies beside a program in its JAR: the others that {@code --with} put there, and its symbols.
+ */
 final class Companions {
   private Companions() {}
 
-  /** The resource holds paths and class names in turn, each ended by a zero. */
+  /** Each resource holds keys and values in turn, each ended by a zero. */
+  private static String[] read(Class<?> main, String extension) {
+    try (InputStream in = Program.resource(main, extension)) {
+      return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1).split("\0", -1);
+    } catch (IOException e) {
+      throw new LinkageError("the JAR of " + main.getName() + " is damaged", e);
+    }
+  }
+
+  static Map<String, Integer> readSymbols(Program program) {
+    String[] fields = read(program.getClass(), "symbols");
+    Map<String, Integer> symbols = new HashMap<>();
+    for (int i = 0; i + 1 < fields.length; i += 2) {
+      symbols.put(Host.decode(fields[i]), Integer.parseInt(fields[i + 1], 16));
+    }
+    return symbols;
+  }
+
   static void add(Program program, Map<String, Program> byPath) {
     Class<?> main = program.getClass();
     Map<String, Program> byName = new HashMap<>(Map.of(main.getName(), program));
-    try (InputStream in =
-        main.getResourceAsStream("/" + main.getName().replace('.', '/') + ".with")) {
-      String[] fields = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1).split("\0", -1);
+    String[] fields = read(main, "with");
+    try {
       for (int i = 0; i + 1 < fields.length; i += 2) {
         String name = Host.decode(fields[i + 1]);
         if (!byName.containsKey(name)) {
@@ -25,7 +43,7 @@ final class Companions {
         byPath.put(fields[i], byName.get(name));
       }
     } catch (IOException e) {
-      throw new LinkageError("the JAR of " + main.getName() + " is damaged", e);
+      throw new LinkageError(e.getMessage(), e);
     }
   }
 

@@ -2,6 +2,7 @@ package ferry.runtime;
 
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 
 /** The state of one guest thread, and translated code's way into the runtime. */
 public class Cpu {
@@ -62,6 +63,9 @@ public class Cpu {
 
   /** Null until the thread switches stacks. */
   Contexts contexts;
+
+  /** Finds what a library's function pointers to Java stand for; null for a program. */
+  IntFunction<Function> callbacks;
 
   private final boolean bigEndian;
   private Frames frames;
@@ -137,6 +141,9 @@ public class Cpu {
 
   private Function link(int address) {
     Function function = space.program.function(address);
+    if (function == null && callbacks != null) {
+      function = callbacks.apply(address);
+    }
     if (function == null && Trampolines.isAt(space.memory, address)) {
       staticChain = space.memory.getInt(address + Trampolines.STATIC_CHAIN);
       function = space.program.function(space.memory.getInt(address + Trampolines.TARGET));

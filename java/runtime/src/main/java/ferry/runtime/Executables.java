@@ -13,10 +13,12 @@ import java.nio.file.StandardCopyOption;
 import java.security.CodeSource;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Finds the translated program for an executable file. ferry.jar is the translator, itself
@@ -61,7 +63,7 @@ final class Executables {
       throws IOException {
     task.stepOut();
     try {
-      return translate(executable);
+      return translate(executable, false);
     } catch (IOException e) {
       if (task.kernel.seesHost) {
         System.err.println(Host.decode(name) + ": error: " + e.getMessage());
@@ -73,18 +75,18 @@ final class Executables {
   }
 
   /** Returns the program for a MIPS executable. The exception's message says why there is none. */
-  static synchronized Program translate(byte[] executable) throws IOException {
-    String key = digest(executable);
+  static synchronized Program translate(byte[] executable, boolean isLibrary) throws IOException {
+    String key = digest(executable) + (isLibrary ? "-library" : "");
     Program program = BY_CONTENT.get(key);
     if (program == null) {
       Path jar = cacheFolder().resolve(key + ".jar");
       if (!Files.exists(jar)) {
-        write(executable, jar);
+        write(executable, isLibrary, jar);
       }
       program =
           Companions.instantiate(
               new URLClassLoader(new URL[] {jar.toUri().toURL()}, Program.class.getClassLoader()),
-              MAIN_CLASS);
+              isLibrary ? MAIN_CLASS + "Program" : MAIN_CLASS);
       BY_CONTENT.put(key, program);
     }
     return program;
@@ -111,50 +113,42 @@ final class Executables {
     return Files.createDirectories(base.resolve("ferry"));
   }
 
-  private static void write(byte[] executable, Path jar) throws IOException {
+  private static void write(byte[] executable, boolean isLibrary, Path jar) throws IOException {
     Path folder = Files.createTempDirectory(jar.getParent(), "translating");
     try {
       Files.write(folder.resolve("program"), executable);
+      String library = isLibrary ? " --library --bindings none" : "";
       runTranslator(
           folder,
-          "translate",
-          "--runtime=none",
-          "--class",
-          MAIN_CLASS,
-          "program",
-          "-o",
-          "program.jar");
+          ("ferry translate program -o program.jar --runtime none --class " + MAIN_CLASS + library)
+              .split(" "));
       Files.move(folder.resolve("program.jar"), jar, StandardCopyOption.ATOMIC_MOVE);
     } finally {
-      Files.deleteIfExists(folder.resolve("program"));
-      Files.deleteIfExists(folder.resolve("program.jar"));
-      Files.delete(folder);
+      try (Stream<Path> all = Files.walk(folder)) {
+        for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
+      }
     }
   }
 
-  private static void runTranslator(Path folder, String... words) throws IOException {
+  private static void runTranslator(Path folder, String... arguments) throws IOException {
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    Kernel kernel = new Kernel(TRANSLATOR_STACK, Integer.MAX_VALUE);
-    Guest guest = kernel.boot(translator(), 1, "/bin/ferry");
-    kernel.mounts().add("/", folder, false);
-    guest.descriptors.put(2, new StreamFile(null, errors), false);
-    String[] arguments = new String[words.length + 1];
-    arguments[0] = "ferry";
-    System.arraycopy(words, 0, arguments, 1, words.length);
-    Task task = new Task(guest, guest.pid);
-    task.start = InitialStack.build(guest.space, arguments, new String[0]);
-    task.launch();
-    try {
-      kernel.awaitEnd();
+    Sandbox sandbox =
+        new Sandbox()
+            .memoryLimit(Integer.MAX_VALUE)
+            .stackLimit(TRANSLATOR_STACK)
+            .mount("/", folder);
+    try (GuestProcess process = sandbox.errors(errors).start(translator(), arguments)) {
+      if (process.waitFor() != 0) {
+        throw new IOException(
+            errors.toString(StandardCharsets.UTF_8).strip().replaceFirst("^program: error: ", ""));
+      }
+    } catch (GuestException e) {
+      throw new IOException("the translator failed: " + e.getMessage(), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IOException("the translation was interrupted", e);
-    }
-    if (guest.ending.status != 0) {
-      String text =
-          errors.toString(StandardCharsets.UTF_8).strip().replaceFirst("^program: error: ", "");
-      throw new IOException(
-          text.isEmpty() ? "the translator ended with status " + guest.ending.status : text);
     }
   }
 

@@ -20,6 +20,8 @@ final class Faults {
   /** A function that must not return did. */
   static final int RETURNED = 4;
 
+  static final String OVERFLOW = "stack overflow";
+
   private static final int TRAP_OVERFLOW = 6;
   static final int TRAP_DIVISION = 7;
 
@@ -35,7 +37,7 @@ final class Faults {
   static RuntimeException raise(Cpu cpu, int kind, int detail) {
     Termination end =
         switch (kind) {
-          case STACK_OVERFLOW -> new Termination(Signal.SEGV, "stack overflow", null);
+          case STACK_OVERFLOW -> new Termination(Signal.SEGV, OVERFLOW, null);
           case UNKNOWN_INSTRUCTION ->
               new Termination(Signal.ILL, "unknown instruction " + hex(detail), null);
           case TRAP -> trap(detail);
@@ -88,7 +90,7 @@ final class Faults {
     } else if (thrown instanceof ArithmeticException) {
       return new Termination(Signal.FPE, "division by zero", thrown);
     } else if (thrown instanceof StackOverflowError) {
-      return new Termination(Signal.SEGV, "stack overflow", thrown);
+      return new Termination(Signal.SEGV, OVERFLOW, thrown);
     } else if (thrown instanceof OutOfMemoryError) {
       return new Termination(Signal.KILL, "the JVM is out of memory; raise -Xmx", thrown);
     } else if (thrown instanceof InternalError) {

@@ -6,6 +6,12 @@ import java.util.Arrays;
 public final class Intrinsics {
   private Intrinsics() {}
 
+  /** Stands in for a library's main. */
+  @SuppressWarnings("DoNotCallSuggester")
+  public static int ready(Cpu cpu) {
+    throw Termination.READY;
+  }
+
   public static int memcpy(Cpu cpu, int to, int from, int size) {
     if (size != 0) {
       System.arraycopy(cpu.memory, from - cpu.base, cpu.memory, to - cpu.base, size);

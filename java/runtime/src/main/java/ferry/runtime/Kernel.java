@@ -114,6 +114,18 @@ final class Kernel {
     }
   }
 
+  /** Ends every process. The caller must not hold the lock. */
+  void endAll(Termination how) {
+    lock.lock();
+    try {
+      for (Guest guest : processes.values().toArray(new Guest[0])) {
+        guest.end(how);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Returns once every process has ended. */
   synchronized void awaitEnd() throws InterruptedException {
     while (living > 0) {

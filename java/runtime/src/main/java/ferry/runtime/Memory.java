@@ -1,6 +1,7 @@
 package ferry.runtime;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -142,7 +143,7 @@ public final class Memory {
     return base + index;
   }
 
-  private long get(int address, int size) {
+  long get(int address, int size) {
     int index = index(address, size);
     long value = 0;
     for (int i = 0; i < size; i++) {
@@ -151,7 +152,7 @@ public final class Memory {
     return value;
   }
 
-  private void put(int address, int size, long value) {
+  void put(int address, int size, long value) {
     int index = index(address, size);
     for (int i = 0; i < size; i++) {
       bytes[index + (bigEndian ? size - 1 - i : i)] = (byte) (value >>> (8 * i));
@@ -235,6 +236,15 @@ public final class Memory {
   public void fill(int address, int length, int value) {
     int index = index(address, length);
     Arrays.fill(bytes, index, index + length, (byte) value);
+  }
+
+  /**
+   * Returns a view of a whole range, in the guest's byte order, which is good until the next
+   * growth.
+   */
+  ByteBuffer view(int address, int length) {
+    return ByteBuffer.wrap(bytes, index(address, length), length)
+        .order(bigEndian ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
   }
 
   /** Returns a view of a range's start, which is good until the next growth. */

@@ -107,7 +107,7 @@ final class MemoryCalls {
   private static int place(AddressSpace space, int hint, long size, int flags, boolean isStack)
       throws Errno {
     if ((flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) == 0) {
-      int address = space.map(size, isStack);
+      int address = isStack ? space.map(size, AddressSpace.CLEARED_STACK_PAGES) : space.map(size);
       Errno.require(address != 0, Errno.ENOMEM);
       return address;
     }

@@ -1,9 +1,13 @@
 package ferry.runtime;
 
+import java.io.InputStream;
+import java.util.Map;
+
 /** A translated executable: its layout, data and code. All guests that run it share one. */
 public abstract class Program {
   private static final int BIG_ENDIAN = 1;
   private static final int HAS_COMPANIONS = 2;
+  private static final int IS_LIBRARY = 4;
 
   final int base;
   final int imageEnd;
@@ -15,6 +19,8 @@ public abstract class Program {
 
   /** A slot per instruction, filled on first use. Functions have no state, so races are benign. */
   final Function[] functions;
+
+  private volatile Map<String, Integer> symbols;
 
   protected Program(
       int base,
@@ -44,6 +50,23 @@ public abstract class Program {
 
   /** Returns a new {@link Function} for a code address, or null if it has no translated code. */
   protected abstract Object link(int address);
+
+  /** Opens a file that the translator left for a program's class; null if there is none. */
+  static InputStream resource(Class<?> main, String extension) {
+    return main.getResourceAsStream("/META-INF/ferry/" + main.getName() + "." + extension);
+  }
+
+  final boolean isLibrary() {
+    return (flags & IS_LIBRARY) != 0;
+  }
+
+  /** A library's exports, by name. */
+  final Map<String, Integer> symbols() {
+    if (symbols == null) {
+      symbols = Companions.readSymbols(this);
+    }
+    return symbols;
+  }
 
   final boolean hasCompanions() {
     return (flags & HAS_COMPANIONS) != 0;

@@ -57,7 +57,7 @@ final class Syscalls {
     Memory memory = guest.memory;
     return switch (number) {
       // exit, exit_group
-      case 4001, 4246 -> throw new Termination(a0, number == 4001);
+      case 4001, 4246 -> throw Termination.here(task.kernel, a0, number == 4001);
       // read: A host's pipe or terminal is read a byte ahead while a signal could interrupt the
       // wait.
       case 4003 -> Transfers.read(task, guest.descriptors.get(a0), memory, a1, a2);

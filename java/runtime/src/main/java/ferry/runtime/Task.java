@@ -133,7 +133,7 @@ final class Task implements Runnable {
     acquire();
     if (isKilled) {
       kernel.lock.unlock();
-      throw Termination.KILLED;
+      throw Termination.here(kernel, 0, true);
     }
   }
 
@@ -161,7 +161,7 @@ final class Task implements Runnable {
   void stepIn() {
     acquire();
     if (isKilled) {
-      throw Termination.KILLED;
+      throw Termination.here(kernel, 0, true);
     }
   }
 
@@ -178,7 +178,8 @@ final class Task implements Runnable {
     stepIn();
     woken = false;
     if (thread.isInterrupted()) {
-      throw Termination.INTERRUPTED;
+      guest.end(Termination.INTERRUPTED);
+      throw Termination.here(kernel, 0, true);
     }
   }
 

@@ -8,11 +8,21 @@ final class Termination extends RuntimeException {
   /** An exec has given the thread another program. */
   static final Termination REPLACED = new Termination(0, true);
 
-  /** Another thread has ended this one, or its process. */
+  /** Ends one thread that has never run, or is the runtime's own. */
   static final Termination KILLED = new Termination(0, true);
 
   /** Java code has interrupted the thread while it waited. */
-  static final Termination INTERRUPTED = new Termination(128 + Signal.KILL, Signal.KILL, false);
+  static final Termination INTERRUPTED =
+      new Termination(128 + Signal.KILL, Signal.KILL, false, false);
+
+  static final Termination OUT_OF_TIME =
+      new Termination(128 + Signal.KILL, Signal.KILL, false, false);
+
+  /** Java code has no more use for the guest. */
+  static final Termination CLOSED = new Termination(128 + Signal.KILL, false);
+
+  /** A library's start-up code has come to where a program would call main. */
+  static final Termination READY = new Termination(0, true);
 
   private static final long serialVersionUID = 1;
 
@@ -29,11 +39,11 @@ final class Termination extends RuntimeException {
   final boolean isFault;
 
   Termination(int status, boolean isOfThread) {
-    this(status & 0xff, 0, isOfThread);
+    this(status & 0xff, 0, isOfThread, false);
   }
 
-  private Termination(int status, int signal, boolean isOfThread) {
-    super(null, null, false, false);
+  private Termination(int status, int signal, boolean isOfThread, boolean isTraced) {
+    super(null, null, false, isTraced);
     this.status = status;
     this.signal = signal;
     this.isOfThread = isOfThread;
@@ -50,6 +60,11 @@ final class Termination extends RuntimeException {
     if (cause != null) {
       setStackTrace(cause.getStackTrace());
     }
+  }
+
+  /** An exit, or a thread's finding that it has been killed. An embedder is told where that was. */
+  static Termination here(Kernel kernel, int status, boolean isOfThread) {
+    return new Termination(status & 0xff, 0, isOfThread, !kernel.seesHost);
   }
 
   /** The status as wait gives it. */

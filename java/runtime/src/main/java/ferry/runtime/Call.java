@@ -1,0 +1,402 @@
+package ferry.runtime;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * One call from Java to C: it takes the arguments in order, lays them out by the o32 convention,
+ * and holds copies of strings and arrays until it is closed.
+ */
+public final class Call implements AutoCloseable {
+  /** A larger copy goes in pages of its own, not on the stack. */
+  private static final int MAX_ON_STACK = 2048;
+
+  /** Something to do once C has returned, or when the call is closed. */
+  private record Copy(int address, int mappedSize, Object target) {}
+
+  private final Instance instance;
+  private final List<Copy> copies = new ArrayList<>(0);
+  private int[] words = new int[8];
+  private int count;
+
+  /** How many of the arguments so far are floating point, while all of them are. */
+  private int leadingFloats;
+
+  private int sp;
+
+  Call(Instance instance) {
+    this.instance = instance;
+  }
+
+  Call start(int top) {
+    sp = top;
+    count = 0;
+    leadingFloats = 0;
+    return this;
+  }
+
+  @Override
+  public void close() {
+    if (!copies.isEmpty()) {
+      unmapCopies();
+    }
+    instance.end();
+  }
+
+  static float single(double register) {
+    return Float.intBitsToFloat((int) Double.doubleToRawLongBits(register));
+  }
+
+  static double register(float single) {
+    return Double.longBitsToDouble(Integer.toUnsignedLong(Float.floatToRawIntBits(single)));
+  }
+
+  static String checkText(String text) {
+    if (text.indexOf(0) >= 0) {
+      throw new IllegalArgumentException("C would cut this string short at its zero character");
+    }
+    return text;
+  }
+
+  static byte[] utf8(String text) {
+    return checkText(text).getBytes(StandardCharsets.UTF_8);
+  }
+
+  Memory memory() {
+    return instance.cpu.space.memory;
+  }
+
+  public Call put(int word) {
+    if (count == words.length) {
+      words = Arrays.copyOf(words, 2 * count);
+    }
+    words[count++] = word;
+    leadingFloats = 2;
+    return this;
+  }
+
+  public Call put(long value) {
+    boolean isBig = instance.cpu.space.program.isBigEndian();
+    return align(8)
+        .put((int) (isBig ? value >> 32 : value))
+        .put((int) (isBig ? value : value >> 32));
+  }
+
+  private Call align(int size) {
+    return size == 8 && count % 2 != 0 ? put(0) : this;
+  }
+
+  public Call put(float value) {
+    int before = leadingFloats;
+    return put(Float.floatToRawIntBits(value)).alsoInRegister(before, register(value));
+  }
+
+  public Call put(double value) {
+    int before = leadingFloats;
+    return put(Double.doubleToRawLongBits(value)).alsoInRegister(before, value);
+  }
+
+  private Call alsoInRegister(int floatsBefore, double value) {
+    if (floatsBefore == 0) {
+      instance.cpu.f12 = value;
+      leadingFloats = 1;
+    } else if (floatsBefore == 1) {
+      instance.cpu.f14 = value;
+    }
+    return this;
+  }
+
+  /** Null is NULL, here and for all that follow. */
+  public Call putPointer(Pointer pointer) {
+    if (pointer == null || !pointer.isDetached()) {
+      return put(Pointer.addressIn(instance, pointer));
+    }
+    int address = reserve(pointer.size, pointer);
+    memory().putBytes(address, pointer.read(0, pointer.size), 0, pointer.size);
+    return put(address);
+  }
+
+  /** Passes a struct by value. */
+  public Call putStruct(Pointer struct, int size, int alignment) {
+    Memory padded = memory().scratchLike((size + 3) & -4);
+    padded.putBytes(0, struct.read(0, size), 0, size);
+    align(alignment);
+    for (int at = 0; at < size; at += 4) {
+      put(padded.getInt(at));
+    }
+    return this;
+  }
+
+  /** Passes room for a struct that is returned by value, and gives what will hold a copy of it. */
+  public Pointer putResult(int size) {
+    Pointer result = Pointer.detached(instance, size);
+    putPointer(result);
+    return result;
+  }
+
+  public Call putString(String text) {
+    return put(copy(text));
+  }
+
+  private int copy(String text) {
+    if (text == null) {
+      return 0;
+    }
+    byte[] bytes = utf8(text);
+    int address = reserve(bytes.length + 1L, null);
+    memory().putBytes(address, bytes, 0, bytes.length);
+    memory().putByte(address + bytes.length, 0);
+    return address;
+  }
+
+  /** Passes a copy of an array of numbers, or of what remains of a ByteBuffer. */
+  public Call putArray(Object array, boolean copiesBack) {
+    if (array == null) {
+      return put(0);
+    }
+    boolean isWritable = copiesBack && !(array instanceof ByteBuffer buffer && buffer.isReadOnly());
+    for (int i = 0; isWritable && i < copies.size(); i++) {
+      if (copies.get(i).target() == array) {
+        return put(copies.get(i).address()); // Or one copy's changes would undo the other's.
+      }
+    }
+    int address = reserve(ArrayCopies.size(array), isWritable ? array : null);
+    ArrayCopies.move(memory(), address, array, true);
+    return put(address);
+  }
+
+  /** For {@code void *}: a pointer, a handle, or a copy of a string, an array or a buffer. */
+  public Call putAny(Object value, boolean copiesBack) {
+    if (value instanceof Pointer || value instanceof Handle) {
+      return putPointer(Handle.pointerOf(value));
+    }
+    return value instanceof String text ? putString(text) : putArray(value, copiesBack);
+  }
+
+  /** Passes the address of a copy of a number, as Fortran takes its arguments. */
+  public Call putByReference(long value, int size) {
+    int address = reserve(size, null);
+    memory().put(address, size, value);
+    return put(address);
+  }
+
+  public Call putByReference(float value, int size) {
+    return putByReference(Float.floatToRawIntBits(value), size);
+  }
+
+  public Call putByReference(int value, int size) {
+    return putByReference((long) value, size);
+  }
+
+  public Call putByReference(double value, int size) {
+    return putByReference(Double.doubleToRawLongBits(value), size);
+  }
+
+  /** Passes a vector of strings, with a NULL after it. C may point its entries at other strings. */
+  public Call putStrings(String[] texts) {
+    if (texts == null) {
+      return put(0);
+    }
+    int[] before = new int[texts.length];
+    Arrays.setAll(before, i -> copy(texts[i]));
+    return putVector(before, (index, address) -> texts[index] = instance.string(address));
+  }
+
+  /** Passes an array of pointers or handles, whose entries C may set. */
+  public <T> Call putPointers(T[] values, java.util.function.Function<Pointer, T> wrap) {
+    if (values == null) {
+      return put(0);
+    }
+    int[] before = new int[values.length];
+    Arrays.setAll(before, i -> Pointer.addressIn(instance, Handle.pointerOf(values[i])));
+    return putVector(
+        before,
+        (index, address) ->
+            values[index] = address == 0 ? null : wrap.apply(instance.pointer(address)));
+  }
+
+  private interface Setter {
+    void set(int index, int address);
+  }
+
+  private static final class Vector {
+    int[] before;
+    Setter setter;
+  }
+
+  private Call putVector(int[] before, Setter setter) {
+    Vector vector = new Vector();
+    vector.before = before;
+    vector.setter = setter;
+    int address = reserve(4L * before.length + 4, vector);
+    ArrayCopies.move(memory(), address, Arrays.copyOf(before, before.length + 1), true);
+    return put(address);
+  }
+
+  /** {@code key} is the user's own object, so that passing it again gives the same pointer. */
+  public Call putCallback(Object key, Callback body) {
+    return put(key == null ? 0 : instance.callbacks.address(key, body));
+  }
+
+  /** Passes each by its class. For a variadic function, a float becomes a double, as in C. */
+  public Call putAll(Object[] arguments, boolean isVariadic) {
+    leadingFloats = isVariadic ? 2 : leadingFloats;
+    for (Object argument : arguments == null ? new Object[1] : arguments) {
+      putObject(
+          argument instanceof Float single && isVariadic
+              ? (Object) single.doubleValue()
+              : argument);
+    }
+    return this;
+  }
+
+  private Call putObject(Object value) {
+    if (value instanceof Long number) {
+      return put(number.longValue());
+    } else if (value instanceof Double number) {
+      return put(number.doubleValue());
+    } else if (value instanceof Float number) {
+      return put(number.floatValue());
+    } else if (value instanceof Integer || value instanceof Short || value instanceof Byte) {
+      return put(((Number) value).intValue());
+    } else if (value instanceof Character || value instanceof Boolean) {
+      return put(value instanceof Character letter ? letter : (Boolean) value ? 1 : 0);
+    }
+    return value instanceof Callback body ? putCallback(body, body) : putAny(value, true);
+  }
+
+  private int reserve(long size, Object target) {
+    boolean isSmall = size <= MAX_ON_STACK && sp - size - MAX_ON_STACK > instance.cpu.stackLimit;
+    int address = isSmall ? (sp -= ((int) size + 7) & -8) : map(size);
+    if (target != null || !isSmall) {
+      copies.add(
+          new Copy(address, isSmall ? 0 : (int) AddressSpace.roundUp((int) size + 1), target));
+    }
+    return address;
+  }
+
+  private int map(long size) {
+    instance.task.kernel.lock.lock();
+    instance.task.inUserMode = false;
+    try {
+      int address =
+          size >= Integer.MAX_VALUE
+              ? 0
+              : instance.cpu.space.map(AddressSpace.roundUp((int) size + 1), 0);
+      if (address == 0) {
+        throw new GuestException.Limit(
+            "the memory limit leaves no room for an argument of " + size + " bytes");
+      }
+      return address;
+    } finally {
+      instance.task.leave();
+    }
+  }
+
+  private void unmapCopies() {
+    for (int i = 0; i < copies.size(); i++) {
+      if (copies.get(i).mappedSize() != 0) {
+        instance.task.inUserMode = false;
+        instance.task.kernel.lock.lock();
+        try {
+          instance.cpu.space.unmap(copies.get(i).address(), copies.get(i).mappedSize());
+        } finally {
+          instance.task.leave();
+        }
+      }
+    }
+    copies.clear();
+  }
+
+  private void copyBack() {
+    for (int i = 0; i < copies.size(); i++) {
+      int address = copies.get(i).address();
+      Object target = copies.get(i).target();
+      if (target instanceof Pointer pointer) {
+        pointer.write(0, instance.pointer(address).read(0, pointer.size), 0, pointer.size);
+      } else if (target instanceof Vector vector) {
+        for (int index = 0; index < vector.before.length; index++) {
+          if (memory().getInt(address + 4 * index) != vector.before[index]) {
+            vector.setter.set(index, memory().getInt(address + 4 * index));
+          }
+        }
+      } else if (target != null) {
+        ArrayCopies.move(memory(), address, target, false);
+      }
+    }
+  }
+
+  /** Calls the function at an address, and returns what it leaves in v0. */
+  public int invoke(int address) {
+    Cpu cpu = instance.cpu;
+    int[] w = words;
+    int bottom = (sp - 4 * Math.max(count, 4)) & -8;
+    int result;
+    try {
+      for (int i = 4; i < count; i++) {
+        memory().putInt(bottom + 4 * i, w[i]);
+      }
+      result = cpu.call(cpu.function(address), bottom, w[0], w[1], w[2], w[3]);
+    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
+      throw explain(thrown);
+    }
+    if (!copies.isEmpty()) {
+      copyBack();
+    }
+    return result;
+  }
+
+  public long invokeLong(int address) {
+    return memory().pair(invoke(address), instance.cpu.v1);
+  }
+
+  public float invokeFloat(int address) {
+    return single(invokeDouble(address));
+  }
+
+  public double invokeDouble(int address) {
+    invoke(address);
+    return instance.cpu.f0;
+  }
+
+  /** Reads a string that a call returned, and has a function free it. */
+  public String takeString(int address, int freeAddress) {
+    String text = instance.string(address);
+    if (text != null) {
+      instance.release(address, freeAddress);
+    }
+    return text;
+  }
+
+  /** Returns a pointer that the function frees when it is closed. */
+  public Pointer take(int address, int freeAddress) {
+    return address == 0 ? null : Pointer.owning(instance, address, Pointer.UNBOUNDED, freeAddress);
+  }
+
+  void runToMain(int entry) {
+    try {
+      instance.cpu.call(instance.cpu.function(entry), sp, 0, 0, 0, 0);
+      throw instance.cpu.fault(Faults.RETURNED, 0);
+    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
+      if (thrown != Termination.READY) {
+        throw explain(thrown);
+      }
+    }
+  }
+
+  private RuntimeException explain(Throwable thrown) {
+    instance.cpu.tailSp = 0;
+    if (thrown instanceof Callbacks.Failure && thrown.getCause() instanceof Error error) {
+      throw error;
+    } else if (thrown instanceof Callbacks.Failure) {
+      return (RuntimeException) thrown.getCause();
+    } else if (thrown instanceof Jump jump && instance.isNested()) {
+      return jump;
+    }
+    return instance.fail(
+        thrown instanceof Termination end ? end : Faults.escaped(instance.cpu, thrown), thrown);
+  }
+}
