@@ -68,8 +68,6 @@ def _spark(_: int, folder: Path) -> None:
     for part in ("bin", "jars"):
         (folder / "home" / part).symlink_to(spark / part)
     (folder / "home/RELEASE").touch()
-    (folder / "home/conf").mkdir()
-    (folder / "home/conf/log4j2.properties").write_text("rootLogger.level = error")
     env = {"SPARK_HOME": str(folder / "home"), "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
     env |= {"JAVA_HOME": str(java(17).parents[1]), "SPARK_SCALA_VERSION": "2.12"}
     settings = ["ui.enabled=false", "scheduler.minRegisteredResourcesRatio=1", "cores.max=2"]

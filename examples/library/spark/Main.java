@@ -29,7 +29,9 @@ public final class Main {
                   .asNondeterministic());
       Row row =
           spark
-              .sql("select max(steps(id)), count(distinct pid()) from range(1, 1000000, 1, 32)")
+              .sql(
+                  "select max(n), count(distinct p) from "
+                      + "(select steps(id) n, pid() p from range(1, 1000000, 1, 32))")
               .first();
       System.out.println("At most " + row.get(0) + " steps, found by " + row.get(1) + " executors");
     }
