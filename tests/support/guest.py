@@ -1,7 +1,6 @@
 """Building a MIPS program, and running it under qemu and as a JAR."""
 
 import difflib
-import shutil
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,10 +31,12 @@ def build_guest(source: Path | str, *flags: str, suffix: str = ".c") -> Path:
 def jar_of_sources(folder: Path, jar: Path) -> Path:
     """Compiles what `--emit java` wrote for the class Main. To save time, it takes the runtime ready compiled."""
     runtime = Path(FERRY).parents[1] / "lib/ferry/ferry-runtime.jar"
-    shutil.copyfile(runtime, jar)
     javac(runtime, *folder.glob("*.java"))
-    with zipfile.ZipFile(jar, "a") as archive:
+    with zipfile.ZipFile(runtime) as classes, zipfile.ZipFile(jar, "w") as archive:
         archive.writestr("META-INF/MANIFEST.MF", "Main-Class: Main\n")
+        for name in classes.namelist():
+            if name.endswith(".class"):
+                archive.writestr(name, classes.read(name))
         for path in [*folder.glob("*.class"), *folder.glob("META-INF/ferry/*")]:
             archive.write(path, path.relative_to(folder))
     return jar
