@@ -24,7 +24,7 @@ pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 
 # One static library per folder of src/. The floor check, not the linker, keeps them in order.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*)
-list(REMOVE_ITEM folders cli jvm)
+list(REMOVE_ITEM folders tls cli jvm)
 foreach(folder IN LISTS folders)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.c)
     if(sources)

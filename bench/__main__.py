@@ -9,6 +9,7 @@ from statistics import geometric_mean
 from bench.calls import run_calls
 from bench.engines import HERE, Engine, Ferry, Native, Peer, compile_java
 from bench.limbo.machine import Emu, run_machine
+from bench.limbo.styx import run_styx
 from bench.measure import Repetitions, best_process_seconds, peak_megabytes, repeat
 from bench.system import run_system
 from bench.workloads import WORKLOADS, Workload
@@ -19,7 +20,7 @@ from tests.support.programs import command
 from tests.support.toolchain import FERRY, FERRY_CC
 
 ENGINES = ("native", "ferry", "peer")
-NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system", "limbo", "calls")
+NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system", "limbo", "styx", "calls")
 JARS = ROOT / "build" / "bench"
 # Native code has nothing to warm up, so it gets this share of the time.
 NATIVE_SHARE = 0.15
@@ -134,6 +135,8 @@ def main() -> None:
     emu = Emu(*arguments.emu) if arguments.emu else None
     if "limbo" in arguments.names:
         run_machine(emu)
+    if "styx" in arguments.names:
+        run_styx(emu)
     if "calls" in arguments.names:
         run_calls(peer, JARS)
 

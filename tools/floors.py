@@ -6,7 +6,7 @@ from tools.project import Result, includes, sources, verdict
 
 FLOORS = [
     ["base"],
-    ["ir", "mips", "elf", "classfile", "jar", "disfile", "styx"],
+    ["ir", "mips", "elf", "classfile", "jar", "disfile", "styx", "tls"],
     ["bytecode", "native"],
     ["toolchain", "translate", "jvm", "limbo", "dis"],
     ["cli"],

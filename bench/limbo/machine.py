@@ -24,10 +24,12 @@ class Emu:
     program: Path
     tree: Path
 
+    def arguments(self, *arguments: str, jit: bool = False) -> Command:
+        return [self.program, f"-r{WORK}", f"-c{int(jit)}", "-pheap=1000000000", "-pmain=1000000000", *arguments]
+
     def command(self, *arguments: str, jit: bool = False) -> Command:
-        """It ends by killing its process group, so it gets a session of its own. Its root is WORK."""
-        options = [f"-r{WORK}", f"-c{int(jit)}", "-pheap=1000000000", "-pmain=1000000000"]
-        return ["setsid", "--wait", self.program, *options, *arguments]
+        """It ends by killing its process group, so it gets a session of its own."""
+        return ["setsid", "--wait", "timeout", "--signal=KILL", "100", *self.arguments(*arguments, jit=jit)]
 
     def seconds(self, name: str, size: int, expected: str, jit: bool = False) -> float:
         times = []

@@ -104,6 +104,7 @@ Sys: module {
 	# Serving files.
 	export: fn(client: ref FD, directory: string, flag: int): int;
 	EXPWAIT, EXPASYNC: con iota;
+	EXPREADONLY: con 16r100;	# added to either; Inferno lacks it
 	fversion: fn(server: ref FD, size: int, version: string): (int, string);
 	fauth: fn(server: ref FD, tree: string): ref FD;
 

@@ -22,3 +22,4 @@ extern const Command java_command;
 extern const Command inspect_command;
 extern const Command limbo_command;
 extern const Command dis_command;
+extern const Command keys_command;

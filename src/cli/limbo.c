@@ -1,4 +1,4 @@
-// `ferry limbo` and `ferry dis`. Each is a program of its own, built from src/cli/dis.
+// `ferry limbo`, `ferry dis` and `ferry keys`. Each is a program of its own, built from src/cli/dis.
 #include "cli/commands.h"
 #include "toolchain/process.h"
 
@@ -31,6 +31,10 @@ static int run_dis(Arena *arena, const char *const *arguments, Error *error) {
     return become("dis", arena, arguments, error);
 }
 
+static int run_keys(Arena *arena, const char *const *arguments, Error *error) {
+    return become("keys", arena, arguments, error);
+}
+
 const Command limbo_command = {
     .name = "limbo",
     .summary = "Compile Limbo, or Dis assembly, to a .dis module",
@@ -50,9 +54,20 @@ const Command dis_command = {
             "Runs a module (.dis), a source (.b or .s), or a command from /dis by its name.\n\n"
             "  --root DIR     The folder that the program sees as /; by default the current one\n"
             "  --heap SIZE    The most memory for objects and stacks, such as 16M; by default 2G\n"
+            "  --keys FILE    This peer's file from `ferry keys`, for tls! addresses\n"
             "  --debug        Start in the debugger; `help` lists its commands\n"
             "  --statistics   At the end, print the heap's peak and the collector's longest pause\n"
             "  --no-jit       Only interpret\n"
             "  -I DIR         Look for a source's included files here\n",
     .run = run_dis,
+};
+
+const Command keys_command = {
+    .name = "keys",
+    .summary = "Make the keys with which Dis machines know each other",
+    .help =
+        "Usage: ferry keys NAME...\n\n"
+        "Writes NAME.ferrykey for each peer into the current folder, for `ferry dis --keys`. Peers trust those whose\n"
+        "keys come from the same authority.ferrykey, which is made too if it is not there.\n",
+    .run = run_keys,
 };

@@ -9,8 +9,8 @@
 #ifdef FERRY_PORTABLE // ferry.jar
 static const Command *const commands[] = {&cc_command, &translate_command};
 #else
-static const Command *const commands[] = {&cc_command,    &translate_command, &java_command,
-                                          &limbo_command, &dis_command,       &inspect_command};
+static const Command *const commands[] = {&cc_command,  &translate_command, &java_command,   &limbo_command,
+                                          &dis_command, &keys_command,      &inspect_command};
 #endif
 
 static bool is_help(const char *argument) { return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0; }

@@ -12,6 +12,7 @@ struct Channel {
     Ref buffer; // the first element
     uint32_t capacity, front, count;
     uint16_t type;
+    ChannelWatcher *watcher;
 };
 
 static void ring_init(Ring *ring) { ring->next = ring->previous = ring; }
@@ -49,7 +50,15 @@ void channel_new(Ref *slot, uint16_t type, int32_t capacity) {
 void channel_destroy(Channel *channel) {
     ring_remove(&channel->senders);
     ring_remove(&channel->receivers);
+    if (channel->watcher) {
+        channel->watcher->on_gone(channel->watcher);
+    }
     free(channel);
+}
+
+bool channel_watch(Ref channel, ChannelWatcher *watcher) {
+    Channel *found = proxy_value(channel, KIND_CHANNEL);
+    return found && !found->watcher && (found->watcher = watcher);
 }
 
 INLINE Channel *channel_of(Ref ref) {

@@ -12,3 +12,11 @@ void channel_receive(Ref channel, Ref value);
 // The table is two counts, and then a channel and a value's address for each send, and for each receive.
 void channel_alt(Ref table, Ref choice, bool waits);
 void channel_stop_waiting(Thread *thread);
+
+// Hears when a channel is freed, which may be in the middle of freeing other objects.
+typedef struct ChannelWatcher {
+    void (*on_gone)(struct ChannelWatcher *);
+} ChannelWatcher;
+
+// Fails if it is not a channel, or has a watcher.
+bool channel_watch(Ref channel, ChannelWatcher *watcher);

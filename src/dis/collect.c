@@ -142,12 +142,28 @@ static int64_t sweep_some(void) {
     return work;
 }
 
+static Pin pins = {&pins, &pins, 0};
+
+void collect_pin(Pin *pin) {
+    *pin = (Pin){pins.next, &pins, 0};
+    pin->next->previous = pin;
+    pins.next = pin;
+}
+
+void collect_unpin(Pin *pin) {
+    pin->previous->next = pin->next;
+    pin->next->previous = pin->previous;
+}
+
 static void start(void) {
     heap.black ^= GREY;
     heap.is_marking = true;
     state.phase = MARKING;
     threads_start_shading();
     modules_shade();
+    for (const Pin *pin = pins.next; pin != &pins; pin = pin->next) {
+        collect_shade(pin->ref);
+    }
 }
 
 static void work_for(int64_t budget) {

@@ -20,3 +20,12 @@ void collect_step(void);
 void collect_all(void);
 // Keeps an object, and all that it leads to, through the collection that is marking.
 void collect_shade(Ref ref);
+
+// A root for the host's own use. It keeps whatever object it is given from being taken for a dead cycle.
+typedef struct Pin {
+    struct Pin *next, *previous;
+    Ref ref;
+} Pin;
+
+void collect_pin(Pin *pin);
+void collect_unpin(Pin *pin);

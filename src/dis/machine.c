@@ -2,6 +2,7 @@
 
 #include "dis/debug.h"
 #include "dis/exception.h"
+#include "dis/net/socket.h"
 #include "dis/scheduler.h"
 #include "dis/sys/process.h"
 #include "dis/text.h"
@@ -52,7 +53,7 @@ static bool load_program(Error *error) {
     if (!program) {
         return false;
     }
-    program->is_on_host = true;
+    program->host_path = program->path;
     program->symbols = options->symbols;
     VEC_EACH(export, &program->file.exports) {
         if (strcmp(export->name, "init") == 0 &&
@@ -73,6 +74,10 @@ static bool prepare(Error *error) {
     if (!running->process) {
         error->file = options->root;
         return FAIL(error, "cannot be the root: %s", thread_error());
+    }
+    error->file = options->keys;
+    if (options->keys && !socket_load_keys(options->tls_library, options->keys, error)) {
+        return false;
     }
     error->file = options->path;
     return load_program(error);

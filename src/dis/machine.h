@@ -7,10 +7,11 @@
 typedef struct {
     const char *path; // on the host
     Bytes module;
-    Symbols *symbols;             // or null, to look beside the path
-    const char *const *arguments; // from the name that the user gave, with a null at their end
-    const char *root;             // the host folder that programs see as /
-    const char *library;          // the host folder that is added to /dis, or null
+    Symbols *symbols;               // or null, to look beside the path
+    const char *const *arguments;   // from the name that the user gave, with a null at their end
+    const char *root;               // the host folder that programs see as /
+    const char *library;            // the host folder that is added to /dis
+    const char *keys, *tls_library; // on the host; without keys, there is no TLS
     size_t heap_limit;
     bool debugs;
     bool shows_statistics;

@@ -137,6 +137,8 @@ static Module *load_file(File *file, const char *path, Error *error) {
     Bytes bytes;
     Module *module = file_read_all(file, DIS_FILE_LIMIT, &bytes) ? module_from_bytes(path, bytes, error) : NULL;
     if (module) {
+        const char *on_host = file->device == &host_device ? host_path(file, false) : NULL;
+        module->host_path = on_host ? arena_string(&module->arena, on_host, strlen(on_host)) : NULL;
         module->stamp = stamp;
     }
     return module;

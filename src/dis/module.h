@@ -59,7 +59,7 @@ typedef struct Module {
     uint32_t users;
     Arena arena;
     const char *path;
-    bool is_on_host; // the path is the host's, and not in a namespace
+    const char *host_path; // or null, if the file is not the host's
     FileStamp stamp;
     DisModule file;
     const BuiltinModule *builtin;

@@ -1,15 +1,15 @@
 #include "dis/scheduler.h"
 
 #include "dis/channel.h"
+#include "dis/events.h"
 #include "dis/exception.h"
 #include "dis/interpret.h"
+#include "dis/sys/process.h"
 #include "dis/trace.h"
 
-#include <poll.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <ucontext.h>
 
 enum { FIBER_STACK = 256 << 10, STACK_GUARD = 64 << 10, TURNS_PER_LOOK = 32, MAIN_THREAD = 1 };
@@ -20,28 +20,27 @@ typedef struct Scratch {
 } Scratch;
 
 typedef struct Fiber {
-    ucontext_t context;
-    jmp_buf unwind;
+    ucontext_t start;
+    jmp_buf resume, unwind; // swapcontext would make a system call
+    bool has_started;
     Scratch *scratch;
     Thread *thread;
     struct Fiber *next;   // among the idle, or on its condition
-    Condition *condition; // that it waits for, or null if it waits for the host
+    Condition *condition; // that it waits for, or null if it waits on a channel
 } Fiber;
 
 typedef struct {
-    int64_t time;
-    Thread *thread;
-} Timer;
+    Thread thread;
+    void (*run)(void *);
+    void *argument;
+} Task;
 
 ReadyQueue ready = {NULL, &ready.first};
+uint32_t scheduler_services;
 
 static Fiber first_fiber, *fiber = &first_fiber, *idle_fibers;
 static ucontext_t caller_context;
 static int status;
-static Arena arena;
-static VEC(Timer) timers; // a binary heap
-static VEC(struct pollfd) polls;
-static VEC(Thread *) pollers;
 
 void *scratch(size_t size) {
     Scratch *block = host_resize(NULL, sizeof *block + size);
@@ -55,70 +54,6 @@ void scratch_reset(void) {
         Scratch *next = fiber->scratch->next;
         free(fiber->scratch);
         fiber->scratch = next;
-    }
-}
-
-int64_t scheduler_clock_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
-static void put_timer(uint32_t index, Timer timer) {
-    timers.items[index] = timer;
-    timer.thread->timer = index;
-}
-
-// Moves a timer up or down from a hole to its place.
-static void settle_timer(uint32_t hole, Timer timer) {
-    for (; hole > 0 && timers.items[(hole - 1) / 2].time > timer.time; hole = (hole - 1) / 2) {
-        put_timer(hole, timers.items[(hole - 1) / 2]);
-    }
-    for (uint32_t child; (child = 2 * hole + 1) < timers.count; hole = child) {
-        child += child + 1 < timers.count && timers.items[child + 1].time < timers.items[child].time;
-        if (timers.items[child].time >= timer.time) {
-            break;
-        }
-        put_timer(hole, timers.items[child]);
-    }
-    put_timer(hole, timer);
-}
-
-static void end_sleep(Thread *thread) {
-    Timer last = VEC_POP(&timers);
-    if (last.thread != thread) {
-        settle_timer(thread->timer, last);
-    }
-    make_ready(thread);
-}
-
-void scheduler_sleep(int32_t milliseconds) {
-    VEC_PUSH(&arena, &timers, (Timer){0});
-    settle_timer(timers.count - 1,
-                 (Timer){scheduler_clock_ns() + (milliseconds > 0 ? milliseconds * 1000000LL : 0), running});
-    running->state = THREAD_SLEEPING;
-}
-
-static void end_poll(uint32_t index) {
-    make_ready(pollers.items[index]);
-    polls.items[index] = VEC_POP(&polls);
-    pollers.items[index] = VEC_POP(&pollers);
-}
-
-// Wakes the threads whose time or file has come. If none is ready, waits for one.
-static void look_outside(void) {
-    int64_t wait = ready.first ? 0 : timers.count ? timers.items[0].time - scheduler_clock_ns() : INT64_MAX;
-    if (polls.count || wait > 0) {
-        struct timespec limit = {wait > 0 ? wait / 1000000000 : 0, wait > 0 ? wait % 1000000000 : 0};
-        int count = ppoll(polls.items, polls.count, wait == INT64_MAX ? NULL : &limit, NULL);
-        for (uint32_t i = polls.count; count > 0 && i-- > 0;) {
-            if (polls.items[i].revents) {
-                end_poll(i);
-            }
-        }
-    }
-    for (int64_t now = timers.count ? scheduler_clock_ns() : 0; timers.count && timers.items[0].time <= now;) {
-        end_sleep(timers.items[0].thread);
     }
 }
 
@@ -141,13 +76,13 @@ static Thread *next_thread(void) {
     static unsigned turns;
     if (++turns % TURNS_PER_LOOK == 0 && ready.first) {
         collect_step();
-        look_outside();
+        events_look();
     }
     while (!ready.first) {
-        if (!timers.count && !polls.count) {
+        if (!events_are_awaited() || (!threads && !scheduler_services)) {
             finish_idle();
         }
-        look_outside();
+        events_look();
     }
     Thread *thread = ready.first;
     ready.first = thread->next_ready;
@@ -156,9 +91,31 @@ static Thread *next_thread(void) {
 }
 
 static void switch_to(Fiber *next) {
-    Fiber *previous = fiber;
+    if (_setjmp(fiber->resume)) {
+        return;
+    }
     fiber = next;
-    swapcontext(&previous->context, &next->context);
+    if (next->has_started) {
+        _longjmp(next->resume, 1);
+    }
+    next->has_started = true;
+    setcontext(&next->start);
+}
+
+Thread *task_start(void (*run)(void *), void *argument, Process *process) {
+    Task *task = host_resize(NULL, sizeof *task);
+    *task = (Task){{.process = process_share(process ? process : bare_process), .is_task = true}, run, argument};
+    make_ready(&task->thread);
+    return &task->thread;
+}
+
+static void run_task(Task *task) {
+    task->run(task->argument);
+    scratch_reset();
+    process_drop(task->thread.process);
+    running = NULL;
+    free(task->thread.error);
+    free(task);
 }
 
 static void end_turn(void) {
@@ -204,6 +161,8 @@ static void schedule(void) {
             fiber->next = idle_fibers;
             idle_fibers = fiber;
             switch_to(running->fiber);
+        } else if (UNLIKELY(running->is_task)) {
+            run_task((Task *)running);
         } else if (UNLIKELY(running->is_killed)) {
             thread_end(running, "killed");
         } else {
@@ -219,9 +178,9 @@ static bool fiber_start(Fiber *fresh) {
     if (stack == MAP_FAILED || mprotect(stack, STACK_GUARD, PROT_NONE) != 0) {
         return false;
     }
-    getcontext(&fresh->context);
-    fresh->context.uc_stack = (stack_t){.ss_sp = stack + STACK_GUARD, .ss_size = FIBER_STACK};
-    makecontext(&fresh->context, schedule, 0);
+    getcontext(&fresh->start);
+    fresh->start.uc_stack = (stack_t){.ss_sp = stack + STACK_GUARD, .ss_size = FIBER_STACK};
+    makecontext(&fresh->start, schedule, 0);
     return true;
 }
 
@@ -230,11 +189,26 @@ int scheduler_run(void (*start)(void)) {
     if (!fiber_start(fiber)) {
         return EXIT_FAILURE;
     }
-    swapcontext(&caller_context, &fiber->context);
+    fiber->has_started = true;
+    swapcontext(&caller_context, &fiber->start);
     return status;
 }
 
 _Noreturn void scheduler_unwind(void) { _longjmp(fiber->unwind, 1); }
+
+bool scheduler_try(void (*run)(void *), void *argument) {
+    jmp_buf outer;
+    memcpy(outer, fiber->unwind, sizeof outer);
+    if (_setjmp(fiber->unwind)) {
+        memcpy(fiber->unwind, outer, sizeof outer);
+        thread_fail("%s", exception_name(running->held));
+        give(&running->held, 0);
+        return false;
+    }
+    run(argument);
+    memcpy(fiber->unwind, outer, sizeof outer);
+    return true;
+}
 
 // Makes sure that there is a fiber to take over.
 static bool can_wait(void) {
@@ -259,19 +233,21 @@ static bool park(Condition *condition) {
     fiber->thread = running;
     fiber->condition = condition;
     running->fiber = fiber;
-    running->state = THREAD_IN_CALL;
     switch_to(next);
     running->fiber = NULL;
     return !running->is_killed || thread_fail("interrupted");
 }
 
-bool wait_for_host(int descriptor, short events) {
-    if (!can_wait()) {
-        return false;
+bool wait_for_channel(void) {
+    if (running->state == THREAD_READY) {
+        return true;
     }
-    VEC_PUSH(&arena, &polls, (struct pollfd){.fd = descriptor, .events = events});
-    VEC_PUSH(&arena, &pollers, running);
-    return park(NULL);
+    if (can_wait()) {
+        return park(NULL);
+    }
+    channel_stop_waiting(running);
+    running->state = THREAD_READY;
+    return false;
 }
 
 bool wait_for(Condition *condition) {
@@ -284,6 +260,7 @@ bool wait_for(Condition *condition) {
     }
     *link = fiber;
     fiber->next = NULL;
+    running->state = THREAD_IN_CALL;
     return park(condition);
 }
 
@@ -293,25 +270,16 @@ void wake_all(Condition *condition) {
     }
 }
 
-static void interrupt(Thread *thread) {
-    if (thread->fiber->condition) {
+void scheduler_wake(Thread *thread) {
+    if (thread->state == THREAD_IN_CALL) {
         wake_all(thread->fiber->condition);
-    }
-    for (uint32_t i = pollers.count; i-- > 0;) {
-        if (pollers.items[i] == thread) {
-            end_poll(i);
-        }
+    } else if (thread->state != THREAD_READY) {
+        channel_stop_waiting(thread);
+        make_ready(thread);
     }
 }
 
 void scheduler_kill(Thread *thread) {
     thread->is_killed = true;
-    if (thread->state == THREAD_SLEEPING) {
-        end_sleep(thread);
-    } else if (thread->state == THREAD_IN_CALL) {
-        interrupt(thread);
-    } else if (thread->state != THREAD_READY) {
-        channel_stop_waiting(thread);
-        make_ready(thread);
-    }
+    (thread->state == THREAD_SLEEPING ? sleep_end : scheduler_wake)(thread);
 }

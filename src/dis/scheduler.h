@@ -25,14 +25,23 @@ INLINE void make_ready(Thread *thread) {
 int scheduler_run(void (*start)(void));
 // Goes back to the scheduler, which delivers the running thread's exception.
 _Noreturn void scheduler_unwind(void);
-// The running thread stops when its built-in function returns.
-void scheduler_sleep(int32_t milliseconds);
+// Calls a function, and turns any exception that it raises into a failure.
+bool scheduler_try(void (*run)(void *), void *argument);
 // The thread ends when it would next run. A wait within a built-in function fails first.
 void scheduler_kill(Thread *thread);
-int64_t scheduler_clock_ns(void);
+// Ends any wait but a sleep, with nothing done.
+void scheduler_wake(Thread *thread);
+
+// A task is a thread that runs one C function, which must not raise an exception. Programs don't see it. If it is
+// killed, it still runs, and its waits fail. With no process, it gets one that has nothing.
+Thread *task_start(void (*run)(void *), void *argument, struct Process *process);
+// Once the last of the program's threads has ended, the machine waits for tasks only while this count is above zero.
+extern uint32_t scheduler_services;
 
 // These wait within a built-in function, while other threads run. They fail if the thread is killed.
-bool wait_for_host(int descriptor, short events);
+
+// For the send or receive that the running thread has just begun.
+bool wait_for_channel(void);
 
 // Those that wait for some change. Each looks again when it wakes.
 typedef struct {

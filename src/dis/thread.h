@@ -57,7 +57,7 @@ typedef struct Thread {
     uint32_t timer; // its place among the sleepers
     int32_t id;
     uint8_t state;
-    bool is_killed;
+    bool is_killed, is_task;
 } Thread;
 
 extern Thread *running;

@@ -29,13 +29,13 @@ Activation activation_caller(Activation callee) {
 
 // Only the host's files are tried: a file server may be one of the threads that are stuck.
 const Symbols *module_symbols(Module *module) {
-    size_t length = strlen(module->path);
+    size_t length = module->host_path ? strlen(module->host_path) : 0;
     if (module->symbols || module->has_sought_symbols || length < 4) {
         return module->symbols;
     }
     module->has_sought_symbols = true;
-    const char *path = arena_printf(&module->arena, "%.*s.sbl", (int)length - 4, module->path);
-    File *file = module->is_on_host ? host_file_open(path) : NULL;
+    const char *path = arena_printf(&module->arena, "%.*s.sbl", (int)length - 4, module->host_path);
+    File *file = host_file_open(path);
     Symbols *symbols = ARENA_NEW(&module->arena, Symbols);
     Bytes bytes;
     if (file && file_read_all(file, SYMBOLS_LIMIT, &bytes) && sbl_read(symbols, &module->arena, bytes, &(Error){0}) &&
@@ -71,7 +71,7 @@ void trace_activation(Activation place, FILE *out) {
 // A module names its own source, so only what looks like Limbo's is shown.
 static FILE *open_source(const Module *module, const char *name) {
     const char *whole = module->file.source, *extension = strrchr(name, '.');
-    if (!module->is_on_host || !extension || (strcmp(extension, ".b") != 0 && strcmp(extension, ".m") != 0)) {
+    if (!module->host_path || !extension || (strcmp(extension, ".b") != 0 && strcmp(extension, ".m") != 0)) {
         return NULL;
     }
     FILE *file = fopen(name, "r");

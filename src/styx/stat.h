@@ -12,11 +12,13 @@ enum {
     OPEN_EXECUTE,
     OPEN_ACCESS = 3,
     OPEN_TRUNCATE = 0x10,
+    OPEN_CLOSE_ON_EXEC = 0x20,
     OPEN_REMOVE = 0x40,
     OPEN_EXCLUSIVE = 0x1000
 };
 
 #define MODE_DIRECTORY 0x80000000U
+#define MODE_EXCLUSIVE 0x20000000U
 
 typedef struct {
     uint64_t path;

@@ -60,6 +60,13 @@ def test_an_uncaught_exception_shows_the_stack(tmp_path):
     ]
 
 
+def test_a_loaded_module_has_source_lines_too(tmp_path):
+    (tmp_path / "inner.b").write_text(program('\nraise "inner";'))
+    output_of(limbo(tmp_path, "-g", "inner.b"))
+    outcome = run_source(tmp_path, program('(load Test "inner.dis")->init(nil, nil);'))
+    assert 'in Test.init at inner.b:2\n      raise "inner";\n  in Test.init at test.b:1' in outcome.stderr.decode()
+
+
 def test_a_deadlock_shows_each_thread(tmp_path):
     outcome = run_source(tmp_path, program("spawn f();\n<-chan of int;", "f() {\nchan of int <-= 1;\n}"))
     assert outcome.status == 1

@@ -20,6 +20,7 @@ from tests.suites import (
     gcc_languages,
     jtreg,
     library,
+    ninefans,
     pascal,
     posix,
     programs,
@@ -40,6 +41,7 @@ SUITES = {
     **busybox_own.SUITES,
     "posix": posix.cases,
     "system": system.cases,
+    "ninefans": ninefans.cases,
     "jtreg": jtreg.cases,
     "library": library.cases,
 }

@@ -37,3 +37,7 @@ def output_of(outcome: Outcome) -> str:
     """What a run printed, which must have gone well."""
     assert outcome.status == 0 and not outcome.stderr, outcome.describe()
     return outcome.stdout.decode()
+
+
+def sh(folder: Path, commands: str, *options: str | Path) -> Outcome:
+    return dis(folder, *options, "sh", "-c", commands)

@@ -1,6 +1,7 @@
 // The program behind `ferry dis`.
 #include "cli/dis/sources.h"
 #include "dis/machine.h"
+#include "tls/session.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -36,7 +37,8 @@ static bool parse_option(char ***arguments, MachineOptions *options, Folders *fo
         options->shows_statistics = true;
     } else if (strcmp(argument, "--collect-always") == 0) {
         options->stresses_collector = true;
-    } else if (strcmp(argument, "--no-jit") != 0 && !take_option(arguments, "--root", &options->root)) {
+    } else if (strcmp(argument, "--no-jit") != 0 && !take_option(arguments, "--root", &options->root) &&
+               !take_option(arguments, "--keys", &options->keys)) {
         return complain(NULL, "unknown option '%s'; see `ferry dis --help`", argument);
     }
     return true;
@@ -80,6 +82,11 @@ int main(int argc, char **argv) {
         complain(NULL, "name a program, as in `ferry dis hello.dis`");
         return EXIT_USAGE_ERROR;
     }
+    if (options.keys && !has_extension(options.keys, TLS_KEY_EXTENSION)) {
+        complain(options.keys, "a key file's name must end in " TLS_KEY_EXTENSION ", which hides it from programs");
+        return EXIT_USAGE_ERROR;
+    }
+    options.tls_library = installed_folder(&arena, "../tls.so");
     options.path = find_program(*arguments, &options);
     options.arguments = (const char *const *)arguments;
     return get_module(&options, &folders) ? machine_run(&options) : EXIT_FAILURE;

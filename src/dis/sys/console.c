@@ -1,5 +1,5 @@
 // #c: the console, and small facts about the system.
-#include "dis/scheduler.h"
+#include "dis/events.h"
 #include "dis/sys/file.h"
 
 #include <limits.h>
@@ -27,7 +27,7 @@ static int32_t console_read(File *file, uint8_t *buffer, uint32_t size, uint64_t
     case RANDOM:
     case NOT_QUITE_RANDOM: return (int32_t)getrandom(buffer, size, 0);
     case ZERO: memset(buffer, 0, size); return (int32_t)size;
-    case MSEC: snprintf(text, sizeof text, "%11u ", (uint32_t)(scheduler_clock_ns() / 1000000)); break;
+    case MSEC: snprintf(text, sizeof text, "%11u ", (uint32_t)(clock_ns() / 1000000)); break;
     case SYSNAME: gethostname(text, sizeof text - 1); break;
     case USER: snprintf(text, sizeof text, "%s", user_name()); break;
     case TIME:

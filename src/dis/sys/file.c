@@ -1,6 +1,7 @@
 #include "dis/sys/file.h"
 
 #include "dis/scheduler.h"
+#include "dis/styx/client.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -51,6 +52,7 @@ void file_drop(File *file) {
         file_drop(file->listing->member);
     }
     union_drop(file->mounted);
+    client_free(file->client);
     free(file->listing);
     free(file->path);
     free(file);
@@ -71,7 +73,7 @@ void file_set_path(File *file, const char *directory, const char *name) {
     file->path = path;
 }
 
-static bool walk_by_listing(File *from, const char *name, File *to) {
+bool walk_by_listing(File *from, const char *name, File *to) {
     Stat stat;
     for (uint32_t index = 0; name; index++) {
         if (from->device->list(from, index, &stat) != LIST_ENTRY) {
@@ -109,6 +111,22 @@ File *file_walk(File *from, const char *name) {
     return to;
 }
 
+File *file_copy(File *file) {
+    File *copy = file_walk(file, NULL);
+    if (copy && file->mounted) {
+        copy->mounted = file->mounted;
+        copy->mounted->users++;
+    }
+    return copy;
+}
+
+bool is_file_name(const char *name) {
+    return strlen(name) >= NAME_SIZE
+               ? thread_fail("file name too long")
+               : (*name && !strchr(name, '/') && strcmp(name, ".") != 0 && strcmp(name, "..") != 0) ||
+                     thread_fail("file name syntax");
+}
+
 static bool may_open(const File *file, int32_t mode) {
     static const uint32_t needs[] = {0400, 0200, 0600, 0100};
     if (mode & ~(OPEN_ACCESS | OPEN_TRUNCATE | OPEN_REMOVE | OPEN_EXCLUSIVE)) {
@@ -117,8 +135,8 @@ static bool may_open(const File *file, int32_t mode) {
     if (file_is_directory(file) && (mode & ~OPEN_REMOVE) != OPEN_READ) {
         return thread_fail(IS_A_DIRECTORY);
     }
-    return file->device->walk || (file->permissions & needs[mode & OPEN_ACCESS]) == needs[mode & OPEN_ACCESS] ||
-           thread_fail(NO_PERMISSION);
+    return file->device->checks_access ||
+           (file->permissions & needs[mode & OPEN_ACCESS]) == needs[mode & OPEN_ACCESS] || thread_fail(NO_PERMISSION);
 }
 
 File *file_open(File *file, int32_t mode) {
@@ -163,13 +181,23 @@ bool file_stat(File *file, Stat *stat) {
 }
 
 bool file_change(File *file, const Stat *stat) {
-    if (strchr(stat->name, '/') || strcmp(stat->name, ".") == 0 || strcmp(stat->name, "..") == 0) {
-        return thread_fail("file name syntax");
+    if ((*stat->name && !is_file_name(stat->name)) ||
+        !(file->device->change ? file->device->change(file, stat) : thread_fail(NO_PERMISSION))) {
+        return false;
     }
-    return file->device->change ? file->device->change(file, stat) : thread_fail(NO_PERMISSION);
+    if (*stat->name && !file->mounted) {
+        *basename(file->path) = 0;
+        file_set_path(file, file->path, stat->name);
+    }
+    return true;
 }
 
-bool file_remove(File *file) { return file->device->remove ? file->device->remove(file) : thread_fail(NO_PERMISSION); }
+bool file_remove(File *file) {
+    if (file->mounted) {
+        return thread_fail("cannot remove a mount point");
+    }
+    return file->device->remove ? file->device->remove(file) : thread_fail(NO_PERMISSION);
+}
 
 static Listed list_union(const Union *members, Listing *listing, Stat *stat) {
     for (; listing->member_index < members->count; listing->member_index++) {

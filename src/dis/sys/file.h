@@ -34,6 +34,7 @@ typedef enum { LIST_FAILED = -1, LIST_END, LIST_ENTRY } Listed;
 // walked by its `list`.
 typedef struct {
     char letter;
+    bool checks_access; // or else a file's permissions decide how it may be opened
     File *(*attach)(void);
     void (*share)(File *copy);                               // gives a copy its own hold on the state
     bool (*walk)(File *from, const char *name, File *to);    // with no name, `to` is the same file
@@ -58,11 +59,14 @@ struct File {
     char *path; // by which it was reached
     Union *mounted;
     bool is_open;
-    bool is_stream; // it has no offsets
+    bool is_mount_root; // its path is its connection's
+    bool is_stream;     // it has no offsets
+    bool is_socket;     // nor does it keep one write apart from the next
     int32_t mode;
     uint32_t io_unit;
     uint64_t offset;
     struct Listing *listing;
+    struct Client *client; // if it has been mounted
 };
 
 // The top directory of a device.
@@ -77,6 +81,8 @@ void file_set_path(File *file, const char *directory, const char *name);
 
 // A new file, not open, that is `name` in the directory, or the same file if the name is null. Ignores mounts.
 File *file_walk(File *from, const char *name);
+// The same, not open, with what is mounted on it.
+File *file_copy(File *file);
 // Takes over the file, which nothing else may hold.
 File *file_open(File *file, int32_t mode);
 bool file_stat(File *file, Stat *stat);
@@ -97,6 +103,9 @@ typedef struct {
     uint32_t permissions;
 } Entry;
 
+bool walk_by_listing(File *from, const char *name, File *to);
+// Fails unless it is one step down.
+bool is_file_name(const char *name);
 Listed describe(Stat *stat, const char *name, uint64_t path, uint32_t permissions);
 // Entry N gets the qid path `base + N + 1`.
 Listed describe_entry(Stat *stat, const Entry *entries, size_t count, uint32_t index, uint64_t base);
@@ -113,8 +122,13 @@ File *host_attach(const char *folder, bool is_read_only);
 // For the machine's own use: it is outside any root.
 File *host_file_open(const char *path);
 File *host_standard_stream(int descriptor);
+// Fails if it is not a file of the host's, or may not be used so.
+const char *host_path(File *file, bool is_to_alter);
 bool host_failure(void);
 int32_t host_stream_read(int descriptor, uint8_t *buffer, uint32_t size);
 int32_t host_stream_write(int descriptor, const uint8_t *buffer, uint32_t size);
 
-extern const Device root_device, console_device, pipe_device, environment_device, dup_device, prog_device;
+extern const Device root_device, console_device, pipe_device, environment_device, dup_device, prog_device, net_device,
+    srv_device, mount_device;
+// Each attach with no name makes an instance.
+File *srv_attach(const char *name);

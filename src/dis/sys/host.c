@@ -1,7 +1,8 @@
 // The host's files, below one folder. No path leads out of it: `..` is gone before a walk, and a link is followed only
-// if it ends inside.
-#include "dis/scheduler.h"
-#include "dis/sys/file.h"
+// if it ends inside. Key files are never seen, so that no export gives one away.
+#include "dis/events.h"
+#include "dis/sys/process.h"
+#include "tls/session.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -38,14 +39,20 @@ bool host_failure(void) {
     }
 }
 
+static bool is_no_key(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return !extension || strcasecmp(extension, TLS_KEY_EXTENSION) != 0 || thread_fail(NO_PERMISSION);
+}
+
 static bool is_inside(const char *root, const char *path) {
     char real[PATH_MAX];
     if (!realpath(path, real)) {
         return host_failure();
     }
     size_t length = strlen(root);
-    return length == 1 || (strncmp(real, root, length) == 0 && (!real[length] || real[length] == '/')) ||
-           thread_fail(NO_PERMISSION);
+    return length == 1 || (strncmp(real, root, length) == 0 && (!real[length] || real[length] == '/'))
+               ? is_no_key(real)
+               : thread_fail(NO_PERMISSION);
 }
 
 static bool is_safe(HostFile *host) {
@@ -56,8 +63,17 @@ static bool is_safe(HostFile *host) {
     return true;
 }
 
+// The host's own programs can make links too, so any use of a file's content looks again.
+static bool may_use(HostFile *host) { return !host->root || is_inside(host->root, host->path); }
+
 static bool may_alter(HostFile *host) {
-    return host->root && !host->is_read_only ? is_safe(host) : thread_fail(NO_PERMISSION);
+    return host->root && !host->is_read_only ? may_use(host) : thread_fail(NO_PERMISSION);
+}
+
+const char *host_path(File *file, bool is_to_alter) {
+    HostFile *host = file->state;
+    bool is_hosts = (file->device == &host_device && host->root) || thread_fail("not a file of the host's");
+    return is_hosts && (is_to_alter ? may_alter : may_use)(host) ? host->path : NULL;
 }
 
 static Qid qid_of(const struct stat *status) {
@@ -74,11 +90,16 @@ static HostFile *host_file(const HostFile *from, const char *name) {
 }
 
 static bool look_at(const HostFile *host, struct stat *status) {
+    if (!is_no_key(host->path)) {
+        return false;
+    }
     if (lstat(host->path, status) != 0) {
         return host_failure();
     }
+    const char *fence = running->process->fence;
     return !S_ISLNK(status->st_mode) ||
-           (is_inside(host->root, host->path) && (stat(host->path, status) == 0 || host_failure()));
+           (is_inside(host->root, host->path) && (!fence || is_inside(fence, host->path)) &&
+            (stat(host->path, status) == 0 || host_failure()));
 }
 
 static bool host_walk(File *from, const char *name, File *to) {
@@ -178,14 +199,14 @@ static bool open_path(File *file, int32_t mode, int flags, uint32_t permissions)
 }
 
 static File *host_open(File *file, int32_t mode) {
-    return (mode == OPEN_READ || mode == OPEN_EXECUTE ? is_safe : may_alter)(file->state) && open_path(file, mode, 0, 0)
+    return (mode == OPEN_READ || mode == OPEN_EXECUTE ? may_use : may_alter)(file->state) && open_path(file, mode, 0, 0)
                ? file
                : NULL;
 }
 
 static bool host_create(File *file, const char *name, int32_t mode, uint32_t permissions) {
     HostFile *parent = file->state;
-    if (!may_alter(parent)) {
+    if (!may_alter(parent) || !is_no_key(name)) {
         return false;
     }
     HostFile *host = file->state = host_file(parent, name);
@@ -208,7 +229,7 @@ static bool rename_within(File *file, const char *name) {
     if (!*name || strcmp(name, basename(host->path)) == 0) {
         return true;
     }
-    if (is_top(host)) {
+    if (is_top(host) || !is_no_key(name)) {
         return thread_fail(NO_PERMISSION);
     }
     parent.path = strndupa(host->path, basename(host->path) - 1 - host->path);
@@ -227,7 +248,12 @@ static bool rename_within(File *file, const char *name) {
     return true;
 }
 
+// By Styx's rule, a change of nothing asks for the file to be on the disk.
 static bool host_change(File *file, const Stat *stat) {
+    int descriptor = ((HostFile *)file->state)->descriptor;
+    if (!*stat->name && (stat->mode & stat->atime & stat->mtime) == UINT32_MAX && stat->length == UINT64_MAX) {
+        return descriptor < 0 || file->is_stream || fsync(descriptor) == 0 || host_failure();
+    }
     if (!may_alter(file->state) || !rename_within(file, stat->name)) {
         return false;
     }
@@ -309,6 +335,7 @@ static void host_close(File *file) {
 }
 
 const Device host_device = {.letter = 'U',
+                            .checks_access = true,
                             .walk = host_walk,
                             .list = host_list,
                             .stat = host_stat,

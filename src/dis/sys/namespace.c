@@ -135,18 +135,21 @@ static char *joined(const char *directory, const char *path) {
     return text;
 }
 
-static File *attach(const Namespace *space, char letter) {
-    static const Device *const devices[] = {&root_device,        &console_device, &pipe_device,
-                                            &environment_device, &dup_device,     &prog_device};
+// The path is `#`, the device's letter, and for #s the name of an instance.
+static File *attach(const Namespace *space, const char *path) {
+    static const Device *const devices[] = {&root_device, &console_device, &pipe_device, &environment_device,
+                                            &dup_device,  &prog_device,    &net_device};
+    char *name = joined("", path[1] ? path + 2 : "") + 1;
+    *strchrnul(name, '/') = 0;
+    if (space->hides_devices && (!strchr("|des", path[1]) || *name)) {
+        return thread_fail("mount/attach disallowed") ? space->root : NULL;
+    }
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
-        if (devices[i]->letter == letter) {
-            return !space->hides_devices || strchr("|de", letter) || thread_fail("mount/attach disallowed")
-                       ? devices[i]->attach()
-                       : NULL;
+        if (devices[i]->letter == path[1]) {
+            return devices[i]->attach();
         }
     }
-    thread_fail("unknown device in # filename");
-    return NULL;
+    return path[1] == srv_device.letter || thread_fail("unknown device in # filename") ? srv_attach(name) : NULL;
 }
 
 // The file that a path starts from, and the names after that.
@@ -156,7 +159,7 @@ static File *start_of(Namespace *space, const char *path, char **names) {
     }
     if (*path == '#') {
         clean(*names = joined("", path[1] ? strchrnul(path + 2, '/') : ""));
-        return attach(space, path[1]);
+        return attach(space, path);
     }
     if (clean(*names = joined("", path)) || *path == '/') {
         return file_share(*path == '/' ? space->root : space->directory);
@@ -190,7 +193,7 @@ static File *own_crossed(File *point) {
     if (!file || file->users == 1) {
         return file;
     }
-    File *copy = file_walk(file, NULL);
+    File *copy = file_copy(file);
     file_drop(file);
     return copy;
 }
@@ -244,7 +247,7 @@ File *path_create(const char *path, int32_t mode, uint32_t permissions) {
 
 bool path_remove(const char *path) {
     File *file = path_find(path);
-    bool done = file && (file->mounted ? thread_fail("cannot remove a mount point") : file_remove(file));
+    bool done = file && file_remove(file);
     file_drop(file);
     return done;
 }

@@ -1,6 +1,7 @@
 #include "dis/sys/process.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { DESCRIPTOR_LIMIT = 1 << 16 };
 enum {
@@ -19,6 +20,8 @@ struct Descriptor {
     Descriptors *table;
     int32_t number;
 };
+
+Process *bare_process;
 
 static Descriptors *descriptors_new(void) {
     Descriptors *table = host_new(sizeof *table);
@@ -113,6 +116,18 @@ void reports_drop(Reports *reports) {
     }
 }
 
+// Ferry's commands and libraries come after any that the root has. Takes over the file, which may be null.
+static void bind_library(File *library) {
+    File *own_libraries = path_find("/dis/lib");
+    if (library && own_libraries) {
+        path_bind(file_share(own_libraries), "/dis/lib", BIND_CREATE);
+        path_bind(file_walk(library, "lib"), "/dis/lib", BIND_AFTER);
+    }
+    file_drop(own_libraries);
+    path_bind(path_find("/dis"), "/dis", BIND_CREATE);
+    path_bind(library, "/dis", BIND_AFTER);
+}
+
 // A folder of the host's with a device's name stays in sight, behind the device.
 static void bind_devices(const char *library) {
     static const struct {
@@ -125,15 +140,32 @@ static void bind_devices(const char *library) {
         {&environment_device, "/env", BIND_BEFORE | BIND_CREATE},
         {&dup_device, "/fd", BIND_BEFORE},
         {&prog_device, "/prog", BIND_BEFORE},
+        {&net_device, "/net", BIND_BEFORE},
     };
     path_bind(path_find("/"), "/", BIND_CREATE);
     for (size_t i = 0; i < COUNT_OF(bindings); i++) {
         path_bind(path_find(bindings[i].on), bindings[i].on, BIND_CREATE);
         path_bind(bindings[i].device->attach(), bindings[i].on, bindings[i].flags);
     }
-    path_bind(path_find("/dis"), "/dis", BIND_CREATE);
-    path_bind(library ? host_attach(library, true) : NULL, "/dis", BIND_AFTER);
+    path_bind(srv_attach(""), "/chan", BIND_BEFORE);
+    bind_library(host_attach(library, true));
     thread_fail("%s", "");
+}
+
+// Takes over the namespace and the variables.
+static Process *process_new(Namespace *space, Environment *environment) {
+    Process *process = host_new(sizeof *process);
+    *process = (Process){.users = 1,
+                         .descriptors = descriptors_new(),
+                         .space = space,
+                         .environment = environment,
+                         .group = group_new(NULL)};
+    return process;
+}
+
+Process *process_without_files(const Process *from) {
+    from->space->users++;
+    return process_new(from->space, environment_share(from->environment));
 }
 
 Process *process_first(const char *root, const char *library) {
@@ -141,16 +173,14 @@ Process *process_first(const char *root, const char *library) {
     if (!top) {
         return NULL;
     }
-    Process *process = running->process = host_new(sizeof *process);
-    *process = (Process){.users = 1,
-                         .descriptors = descriptors_new(),
-                         .space = namespace_new(top),
-                         .environment = environment_copy(NULL),
-                         .group = group_new(NULL)};
-    for (int i = 0; i < 3; i++) {
-        put(process->descriptors, i, host_standard_stream(i));
-    }
+    bare_process = process_new(namespace_new(root_device.attach()), environment_copy(NULL));
+    Process *process = running->process = process_new(namespace_new(top), environment_copy(NULL));
     bind_devices(library);
+    // A shell prompts if its input is the console.
+    put(process->descriptors, STDIN_FILENO,
+        isatty(STDIN_FILENO) ? path_open("/dev/cons", OPEN_READ) : host_standard_stream(STDIN_FILENO));
+    put(process->descriptors, STDOUT_FILENO, host_standard_stream(STDOUT_FILENO));
+    put(process->descriptors, STDERR_FILENO, host_standard_stream(STDERR_FILENO));
     return process;
 }
 

@@ -31,11 +31,15 @@ typedef struct Process {
     Namespace *space;
     Environment *environment;
     Group *group;
+    const char *fence; // a folder of the host's that links must not lead out of, besides the root; or null
     Reports *from_children, *to_parent; // or null
 } Process;
 
 // Becomes the running thread's. Fails if the root is not a folder.
 Process *process_first(const char *root, const char *library);
+// It shares the namespace and the variables.
+Process *process_without_files(const Process *from);
+extern Process *bare_process;
 Process *process_share(Process *process);
 void process_drop(Process *process);
 // The thread's record, which no other then shares.

@@ -91,7 +91,8 @@ static void print_namespace(const Namespace *space, FILE *out) {
         for (uint32_t i = 0; i < mount->members->count; i++) {
             const struct Member *member = &mount->members->members[i];
             const char *flags = member->flags & BIND_CREATE ? (i ? "-ac " : "-c ") : i ? "-a " : "";
-            fprintf(out, "bind %s%s %s\n", flags, member->file->path, mount->point->path);
+            fprintf(out, "%s %s%s %s\n", member->file->is_mount_root ? "mount" : "bind", flags, member->file->path,
+                    mount->point->path);
         }
     }
     fprintf(out, "cd %s\n", space->directory->path);
@@ -116,6 +117,9 @@ static int32_t prog_read(File *file, uint8_t *buffer, uint32_t size, uint64_t of
     default: print_status(thread, out);
     }
     fclose(out);
+    if (which_file(file) == NS && offset < length) { // programs count on a line for each read
+        length = strchr(text + offset, '\n') + 1 - text;
+    }
     int32_t count = read_from_text(text, length, buffer, size, offset);
     free(text);
     return count;

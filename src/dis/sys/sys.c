@@ -1,4 +1,5 @@
 // The built-in module Sys: its table, and the functions that need no files.
+#include "dis/events.h"
 #include "dis/exception.h"
 #include "dis/sys/calls.h"
 #include "dis/sys/format.h"
@@ -19,13 +20,13 @@ static void sys_werrstr(Call *call) { return_int(call, thread_fail("%s", next_st
 
 static void sys_millisec(Call *call) {
     static int64_t start;
-    start = start ? start : scheduler_clock_ns();
-    return_int(call, (int32_t)((scheduler_clock_ns() - start) / 1000000));
+    start = start ? start : clock_ns();
+    return_int(call, (int32_t)((clock_ns() - start) / 1000000));
 }
 
 static void sys_sleep(Call *call) {
     return_int(call, 0);
-    scheduler_sleep(next_int(call));
+    sleep_start(next_int(call));
 }
 
 static void sys_pctl(Call *call) {
@@ -100,24 +101,11 @@ static void sys_utfbytes(Call *call) {
     return_int(call, (int32_t)done);
 }
 
-// These link, so that a program that has a use for them can run without.
-static void no_network(Call *call) { return_status(call, thread_fail("%s is not supported", call->function->name)); }
-
-static void no_network_file(Call *call) { return_ref(call, thread_fail("%s is not supported", call->function->name)); }
-
 #define FD "Ra(fd:i)"
 #define DIR "a(name:s,uid:s,gid:s,muid:s,qid:a(path:B,vers:i,qtype:i),mode:i,atime:i,mtime:i,length:B,dtype:i,dev:i)"
 #define DIR_AFTER_POINTER "pwpppplwwwwwlww"
 #define CALL(name, type, arguments)                                                                                    \
     { #name, type, arguments, sys_##name, NULL }
-#define sys_announce no_network
-#define sys_dial no_network
-#define sys_export no_network
-#define sys_listen no_network
-#define sys_mount no_network
-#define sys_fversion no_network
-#define sys_fauth no_network_file
-#define sys_file2chan no_network_file
 
 static const Builtin functions[] = {
     CALL(announce, "f(s)t(i,a(dfd:" FD ",cfd:R@3,dir:s))", "p"),

@@ -1,0 +1,5 @@
+# What the shell runs. Include draw.m first.
+
+Command: module {
+	init: fn(context: ref Draw->Context, argv: list of string);
+};
