@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean
 
+from bench import machines
 from bench.calls import run_calls
 from bench.engines import HERE, Engine, Ferry, Native, Peer, compile_java
 from bench.limbo.machine import Emu, run_machine
@@ -20,7 +21,7 @@ from tests.support.programs import command
 from tests.support.toolchain import FERRY, FERRY_CC
 
 ENGINES = ("native", "ferry", "peer")
-NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system", "limbo", "styx", "calls")
+NAMES = (*(workload.name for workload in WORKLOADS), "hello", "translation", "system", "limbo", "styx", "calls", "jvm")
 JARS = ROOT / "build" / "bench"
 # Native code has nothing to warm up, so it gets this share of the time.
 NATIVE_SHARE = 0.15
@@ -139,6 +140,8 @@ def main() -> None:
         run_styx(emu)
     if "calls" in arguments.names:
         run_calls(peer, JARS)
+    if "jvm" in arguments.names:
+        machines.run_machines([*machines.JOBS, "hello"], list(machines.MACHINES), arguments.seconds)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from tests.suites import (
+    applications,
     blas,
     busybox,
     busybox_own,
@@ -42,6 +43,7 @@ SUITES = {
     "posix": posix.cases,
     "system": system.cases,
     "ninefans": ninefans.cases,
+    "applications": applications.cases,
     "jtreg": jtreg.cases,
     "library": library.cases,
 }

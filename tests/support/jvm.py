@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from tests.support.cache import cached, digest
+from tests.support.debian import source_package
 from tests.support.java import QUICK_START, java
 from tests.support.process import Command, check
 from tests.support.toolchain import FERRY
@@ -13,6 +14,7 @@ from tests.support.toolchain import FERRY
 # The folder that holds Ferry's libjvm.so.
 FERRY_JVM = Path(FERRY).resolve().parents[1] / "lib" / "ferry"
 DEBIAN_JARS = Path("/usr/share/java")
+MODES = {"adaptive": "-Xmixed", "interpreted": "-Xint", "compiled": "-Xcomp"}
 
 
 def jdk_home() -> Path:
@@ -59,3 +61,9 @@ def compile_java(*sources: Path, class_path: str = "", flags: Sequence[str] = ()
 
 def jni_includes() -> list[str]:
     return [f"-I{jdk_home() / 'include'}", f"-I{jdk_home() / 'include/linux'}"]
+
+
+def gson_sources() -> list[Path]:
+    """A real project for javac: 16,000 lines."""
+    sources = (source_package("libgoogle-gson-java") / "gson/src/main").rglob("*.java")
+    return sorted(source for source in sources if source.name != "module-info.java")
