@@ -119,8 +119,9 @@ def main() -> None:
     peer = Peer(jvm, jvm_flags, arguments.peer_class_path)
     available: dict[str, Engine] = {"native": Native(), "ferry": Ferry(jvm, jvm_flags, options, JARS), "peer": peer}
     engines = {name: engine for name, engine in available.items() if name in arguments.engines.split(",")}
-    print(f"JDK {arguments.jdk}, {arguments.jvm or 'default flags'}. Native is gcc -O2.", end=" ")
-    print(f"The peer is {peer.title()}." if "peer" in engines else "")
+    if {*arguments.names} - {"limbo", "styx"}:
+        print(f"JDK {arguments.jdk}, {arguments.jvm or 'default flags'}. Native is gcc -O2.", end=" ")
+        print(f"The peer is {peer.title()}." if "peer" in engines else "")
     chosen = [workload for workload in WORKLOADS if workload.name in arguments.names]
     if in_c := [workload for workload in chosen if workload.is_c]:
         run_workloads(in_c, engines, arguments)

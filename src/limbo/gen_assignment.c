@@ -54,8 +54,18 @@ static Operand copy_of(Type *type, Operand value) {
     return copy;
 }
 
+// The value of `a[i:] = b` is all of a.
+static Operand gen_wanted_copy(Node *target, Node *source) {
+    Operand array = gen_held(target->left), index = target->right ? gen_held(target->right) : immediate(0);
+    emit(DIS_SLICELA, gen_value(source), index, array);
+    return array;
+}
+
 static Operand gen_plain(Node *node, bool is_wanted) {
     Node *target = node->left, *source = node->right;
+    if (target->kind == N_SLICE && is_wanted) {
+        return gen_wanted_copy(target, source);
+    }
     bool is_place = target->kind != N_TUPLE && target->kind != N_SLICE && !is_character(target) && !is_nil(target);
     if (is_place && (target->kind == N_VARIABLE || !(is_wanted || source->effects & (CALLS | BRANCHES)))) {
         Operand place = gen_value(target);

@@ -20,7 +20,6 @@ static int32_t allocate_value(Type *type) {
 
 // Numbers that follow one another are one item.
 static void add_number(DisDataKind kind, int32_t offset, uint64_t value) {
-
     DisDatum *last = gen.module->data.count ? &VEC_LAST(&gen.module->data) : NULL;
     if (!last || last->kind != kind || kind == DIS_ARRAY || kind == DIS_ENTER ||
         last->offset + (int64_t)last->content.size != offset) {
@@ -113,13 +112,11 @@ Operand variable_operand(Decl *decl) {
     return in_data(decl->offset);
 }
 
-// Other modules find an interface's data at the start, in the order of its declarations.
 void data_start(void) {
     gen.data_map.arena = unit.arena;
-    EACH(member, unit.implemented.items[0]->members) {
-        if (member->kind == D_DATA) {
-            variable_operand(member);
-        }
+    Decls shared = module_data(unit.implemented.items[0]->type);
+    VEC_EACH(member, &shared) {
+        variable_operand(*member);
     }
     gen.nil = in_data(allocate_value(BASIC(NIL)));
     VEC_EACH(global, &unit.globals) {
@@ -131,8 +128,8 @@ void data_start(void) {
 
 int32_t module_data_offset(Decl *decl) {
     uint32_t offset = 0;
-    for (const Decl *member = decl->owner->members; member != decl; member = member->next) {
-        offset = member->kind == D_DATA ? align_up(offset, type_alignment(member->type)) + member->type->size : offset;
+    for (Decl **member = module_data(decl->owner->type).items; *member != decl; member++) {
+        offset = align_up(offset, type_alignment((*member)->type)) + (*member)->type->size;
     }
     return (int32_t)align_up(offset, type_alignment(decl->type));
 }

@@ -12,7 +12,7 @@ static const char *link_name(const Decl *function) {
 static void add_imports(Interface *interface) {
     const Decls *exports = module_exports(interface->type);
     DisImports table = {0};
-    if ((interface->uses_data || interface->is_whole) && module_has_data(interface->type)) {
+    if ((interface->uses_data || interface->is_whole) && module_data(interface->type).count) {
         PUSH(&table, (DisImport){".mp", data_signature(interface->type)});
     }
     interface->places = ARENA_ARRAY(unit.arena, int32_t, exports->count);
@@ -85,7 +85,7 @@ bool generate_module(DisModule *module) {
         add_imports(unit.interfaces.items[i]);
     }
     Type *own = unit.implemented.items[0]->type;
-    if (module_has_data(own)) {
+    if (module_data(own).count) {
         PUSH(&module->exports, (DisExport){".mp", data_signature(own), -1, -1});
     }
     Decls exports = choose_exports();

@@ -42,7 +42,7 @@ const Decls *module_exports(Type *module) {
     return &module->exports;
 }
 
-static Decls sorted_data(Type *module) {
+Decls module_data(Type *module) {
     Decls data = {0};
     EACH(member, module->members) {
         if (member->kind == D_DATA) {
@@ -52,8 +52,6 @@ static Decls sorted_data(Type *module) {
     sort_by_name(&data);
     return data;
 }
-
-bool module_has_data(Type *module) { return sorted_data(module).count != 0; }
 
 Interface *interface_of(Type *module) {
     for (uint32_t i = 0; i < unit.interfaces.count && !module->interface; i++) {
@@ -135,7 +133,7 @@ static void spell_each(Spelling *s, const Decls *members) {
 
 static void spell_structure(Spelling *s, Type *type) {
     if (type->kind == TY_MODULE) {
-        Decls data = sorted_data(type);
+        Decls data = module_data(type);
         put(s, "{");
         spell_each(s, &data);
         spell_each(s, module_exports(type));
@@ -197,7 +195,7 @@ uint32_t function_signature(Type *type) {
 
 uint32_t data_signature(Type *module) {
     Spelling s = {.out.arena = unit.arena};
-    Decls data = sorted_data(module);
+    Decls data = module_data(module);
     spell_each(&s, &data);
     return dis_signature((const char *)s.out.data, s.out.size);
 }

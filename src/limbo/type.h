@@ -58,7 +58,8 @@ uint32_t data_signature(Type *module);
 
 // A module's functions and those of its adts, sorted by name. Each gets its place as its offset.
 const Decls *module_exports(Type *module);
-bool module_has_data(Type *module);
+// By name, which is also the order in which they lie at the start of an instance's data.
+Decls module_data(Type *module);
 Interface *interface_of(Type *module);
 // Notes that values of the type pass between modules.
 void type_share(Type *type);

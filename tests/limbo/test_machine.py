@@ -47,6 +47,14 @@ def test_signatures_are_infernos(tmp_path):
     }
 
 
+def test_a_modules_data_lies_in_the_order_of_its_names(tmp_path):
+    (tmp_path / "m.b").write_text(
+        "implement M; M: module { z: int; b: big; a: byte; f: fn(m: M); }; f(m: M) { z = 11; m->z = 12; a = byte 13; }"
+    )
+    output_of(limbo(tmp_path, "-S", "m.b"))
+    assert re.search(r"\$11,16\(mp\).*\$12,16\(\d+\(fp\)\).*\$13,0\(mp\)", (tmp_path / "m.s").read_text(), re.DOTALL)
+
+
 def test_an_uncaught_exception_shows_the_stack(tmp_path):
     (tmp_path / "test.b").write_text(program("\nf(nil);", "f(a: array of int) {\n\ta[0] = 1;\n}"))
     output_of(limbo(tmp_path, "-g", "test.b"))

@@ -38,6 +38,7 @@ run()
 	same(digits(a) + digits(slice), "10789978");
 	a[2:] = a[0:4];
 	same(digits(a), "101078");
+	same(digits((array[4] of {* => 7})[1:] = a[:2]), "7107");
 	none: array of int;
 	holds(len none == 0 && none == nil && none[0:0] == nil && array[0] of int != nil);
 
