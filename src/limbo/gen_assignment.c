@@ -5,6 +5,11 @@ static bool is_character(const Node *node) { return node->kind == N_INDEX && nod
 
 static bool is_nil(const Node *node) { return node->kind == N_CONSTANT; }
 
+static bool is_place(const Node *node) {
+    return node->kind == N_VARIABLE || node->kind == N_FIELD || node->kind == N_MODULE_DATA || node->kind == N_INDEX ||
+           (node->kind == N_UNARY && node->op == T_STAR);
+}
+
 static void store(Node *target, Type *type, Operand value);
 
 static void store_parts(Node *target, Type *type, Operand value) {
@@ -54,20 +59,38 @@ static Operand copy_of(Type *type, Operand value) {
     return copy;
 }
 
-// The value of `a[i:] = b` is all of a.
-static Operand gen_wanted_copy(Node *target, Node *source) {
-    Operand array = gen_held(target->left), index = target->right ? gen_held(target->right) : immediate(0);
-    emit(DIS_SLICELA, gen_value(source), index, array);
-    return array;
+// The value as it is now, whatever code with those effects does next.
+static Node *settled(Node *value, uint8_t effects) {
+    if (!value || value->kind == N_CONSTANT ||
+        (value->kind == N_VARIABLE && value->decl->kind == D_LOCAL && !(effects & ASSIGNS))) {
+        return value;
+    }
+    Node *held = node_new(N_HELD, value->span);
+    held->type = value->type;
+    held->integer = gen_held(value).value;
+    return held;
+}
+
+// The language leaves the order open, but programs count on Inferno's: the place is chosen before the value is made.
+static Node *settled_place(Node *target, uint8_t effects) {
+    if (target->kind == N_VARIABLE || target->kind == N_TUPLE || is_nil(target)) {
+        return target;
+    }
+    Node *place = arena_copy(unit.arena, target, sizeof *target);
+    bool is_within_left = is_character(target) || !is_pointer(target->left->type);
+    place->left = is_within_left && is_place(target->left) ? settled_place(target->left, effects)
+                                                           : settled(target->left, effects);
+    place->right = settled(target->right, effects);
+    place->effects = 0;
+    return place;
 }
 
 static Operand gen_plain(Node *node, bool is_wanted) {
     Node *target = node->left, *source = node->right;
-    if (target->kind == N_SLICE && is_wanted) {
-        return gen_wanted_copy(target, source);
+    if (source->effects & CALLS || (target->kind == N_SLICE && is_wanted)) {
+        target = settled_place(target, source->effects | target->effects);
     }
-    bool is_place = target->kind != N_TUPLE && target->kind != N_SLICE && !is_character(target) && !is_nil(target);
-    if (is_place && (target->kind == N_VARIABLE || !(is_wanted || source->effects & (CALLS | BRANCHES)))) {
+    if (is_place(target) && !is_character(target) && (target->kind == N_VARIABLE || !(is_wanted || source->effects & (CALLS | BRANCHES)))) {
         Operand place = gen_value(target);
         gen_into(source, place, node->op == T_DECLARE);
         return place;
@@ -78,7 +101,7 @@ static Operand gen_plain(Node *node, bool is_wanted) {
     Operand value = is_stable ? gen_value(source) : gen_held(source);
     gen.borrows = !(target->effects & (CALLS | BRANCHES));
     store(target, source->type, value);
-    return value;
+    return target->kind == N_SLICE && is_wanted ? gen_value(target->left) : value; // `a[i:] = b` gives all of a
 }
 
 static Operand gen_update(Node *node, bool is_wanted) {

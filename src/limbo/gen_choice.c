@@ -168,7 +168,7 @@ static void finish_guard(const Offer *offer) {
     if (is_from_array(offer)) {
         array_receive_finish(operation->type, offer->value);
     }
-    operation->kind = N_RECEIVED;
+    operation->kind = N_HELD;
     operation->integer = offer->value.value;
     gen_effect(offer->guard);
     *operation = original;

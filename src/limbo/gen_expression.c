@@ -57,7 +57,7 @@ Operand gen_value(Node *node) {
     case N_VARIABLE: return variable_operand(node->decl);
     case N_MODULE_DATA: return gen_module_data(node);
     case N_CAUGHT: return via(variable_operand(node->decl), EXCEPTION_HEADER);
-    case N_RECEIVED: return in_frame((int32_t)node->integer);
+    case N_HELD: return in_frame((int32_t)node->integer);
     case N_ASSIGN:
     case N_POSTFIX: return gen_assignment(node, true);
     case N_FIELD:

@@ -43,7 +43,7 @@ typedef enum {
     N_TAG,          // decl
     N_EXCEPTION,    // decl
     N_CAUGHT,       // the values of the exception in the variable decl
-    N_RECEIVED,     // within an alt's guard, the communication, which is already done
+    N_HELD,         // a value that is already in the frame, at the offset `integer`
     // Statements, besides expressions.
     N_BLOCK,        // {right...}, with decl as its variables
     N_DECLARATIONS, // decl..., and then the assignment left

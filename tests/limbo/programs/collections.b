@@ -24,8 +24,28 @@ pair(): (int, string)
 	return (noted(4), "x");
 }
 
+cursor := 0;
+current: ref Point;
+
+advance(): int
+{
+	current = ref Point(0, 0);
+	return ++cursor;
+}
+
+# The place is chosen before the call is made.
+assignments()
+{
+	(a, old) := (array[3] of {* => 0}, current = ref Point(0, 0));
+	current.x = advance();
+	a[cursor] = advance();
+	a[cursor++] = advance();
+	same(digits(a) + string old.x + string current.x, "02410");
+}
+
 run()
 {
+	assignments();
 	same(digits(primes) + table[0] + table[1] + table[4] + records[1].name + second, "2357-onemanybtwo");
 	holds(nested[1][1] == byte 9 && len nested[0] == 1 && first == 1 && late == big 7);
 
