@@ -90,7 +90,8 @@ static Operand gen_plain(Node *node, bool is_wanted) {
     if (source->effects & CALLS || (target->kind == N_SLICE && is_wanted)) {
         target = settled_place(target, source->effects | target->effects);
     }
-    if (is_place(target) && !is_character(target) && (target->kind == N_VARIABLE || !(is_wanted || source->effects & (CALLS | BRANCHES)))) {
+    if (is_place(target) && !is_character(target) &&
+        (target->kind == N_VARIABLE || !(is_wanted || source->effects & (CALLS | BRANCHES)))) {
         Operand place = gen_value(target);
         gen_into(source, place, node->op == T_DECLARE);
         return place;

@@ -32,7 +32,7 @@ func must[T any](value T, err error) T {
 func content(fid *srv9p.Fid) *bytes.Buffer { return fid.File().Aux.(*bytes.Buffer) }
 
 func create(_ context.Context, fid *srv9p.Fid, name string, perm plan9.Perm, _ uint8) (plan9.Qid, error) {
-	made, err := fid.File().Create(name, "peer", perm, &bytes.Buffer{})
+	made, err := fid.File().Create(name, "peer", perm|0777, &bytes.Buffer{}) // the client is not its owner
 	if err == nil {
 		fid.SetFile(made)
 	}
