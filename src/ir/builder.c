@@ -51,6 +51,34 @@ void ir_store(IrBuilder *b, IrWidth width, IrValue address, int32_t offset, IrVa
     ir_emit(b, (IrInst){.op = IR_STORE, .variant = width, .arg_count = 2, .args = args, .number = offset});
 }
 
+// A constant index becomes part of the offset, if that fits.
+static IrValue emit_access(IrBuilder *b, IrInst inst) {
+    const IrInst *index = ir_inst(b->fn, inst.args[1]);
+    if (index->op == IR_CONST && index->number >= 0 && index->number < 1 << 24) {
+        inst.access.offset += (int32_t)(index->number << inst.access.shift);
+        inst.access.shift = 0;
+        inst.args[1] = ir_i32(b, 0);
+    }
+    return ir_emit(b, inst);
+}
+
+IrValue ir_read_memory(IrBuilder *b, IrType type, IrWidth width, IrValue base, IrValue index, IrAccess access) {
+    IrValue args[] = {base, index};
+    return emit_access(
+        b, (IrInst){.op = IR_READ, .type = type, .variant = width, .arg_count = 2, .args = args, .access = access});
+}
+
+void ir_write_memory(IrBuilder *b, IrWidth width, IrValue base, IrValue index, IrAccess access, IrValue value) {
+    IrValue args[] = {base, index, value};
+    emit_access(b, (IrInst){.op = IR_WRITE, .variant = width, .arg_count = 3, .args = args, .access = access});
+}
+
+IrValue ir_guard(IrBuilder *b, IrCondition condition, IrValue x, IrValue y, IrValue state, IrValue value) {
+    IrValue args[] = {x, y, state, value};
+    IrType type = ir_type(b->fn, value);
+    return ir_emit(b, (IrInst){.op = IR_GUARD, .type = type, .variant = condition, .arg_count = 4, .args = args});
+}
+
 IrValue ir_get(IrBuilder *b, const IrSymbol *cell) {
     return ir_emit(b, (IrInst){.op = IR_GET, .type = cell->results.items[0], .symbol = cell});
 }

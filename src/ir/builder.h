@@ -27,6 +27,10 @@ IrValue ir_param(IrBuilder *b, uint32_t index);
 
 IrValue ir_load(IrBuilder *b, IrType type, IrWidth width, IrValue address, int32_t offset);
 void ir_store(IrBuilder *b, IrWidth width, IrValue address, int32_t offset, IrValue value);
+IrValue ir_read_memory(IrBuilder *b, IrType type, IrWidth width, IrValue base, IrValue index, IrAccess access);
+void ir_write_memory(IrBuilder *b, IrWidth width, IrValue base, IrValue index, IrAccess access, IrValue value);
+// Gives `value`, for uses that are safe only where the condition holds.
+IrValue ir_guard(IrBuilder *b, IrCondition condition, IrValue x, IrValue y, IrValue state, IrValue value);
 IrValue ir_get(IrBuilder *b, const IrSymbol *cell);
 void ir_set(IrBuilder *b, const IrSymbol *cell, IrValue value);
 // Takes as many arguments as the callee has parameters.

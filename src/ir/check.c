@@ -25,6 +25,8 @@ static bool fits_letter(char letter, IrType type, IrType result, IrType *any) {
     case '-': return type == IR_VOID;
     case 'i': return type == IR_I32;
     case 'l': return type == IR_I64;
+    case 'r': return type == IR_REF;
+    case 's': return type == IR_FRAME;
     case 'I': return type == result && (type == IR_I32 || type == IR_I64);
     case 'F': return type == result && ir_is_float(type);
     case 'T': return type == result && type != IR_VOID;
@@ -53,6 +55,15 @@ static IrType type_at(IrTypes types, int64_t index) {
     return index >= 0 && index < types.count ? types.items[index] : IR_VOID;
 }
 
+static bool has_address(const IrFunction *fn, const IrInst *inst, uint32_t arg_count) {
+    if (inst->arg_count != arg_count) {
+        return false;
+    }
+    IrType base = ir_type(fn, inst->args[0]);
+    IrType index = ir_type(fn, inst->args[1]);
+    return (base == IR_REF || base == IR_I64) && (index == IR_I32 || index == IR_I64);
+}
+
 static bool is_well_typed(const IrFunction *fn, const IrInst *inst) {
     const char *typing = ir_ops[inst->op].typing;
     if (*typing && !fits_typing(fn, inst, typing)) {
@@ -71,6 +82,12 @@ static bool is_well_typed(const IrFunction *fn, const IrInst *inst) {
     case IR_SET: return args_have_types(fn, inst, inst->symbol->results);
     case IR_LOAD: return inst->variant == IR_FULL || inst->type == IR_I32;
     case IR_STORE: return inst->variant == IR_FULL || ir_type(fn, inst->args[1]) == IR_I32;
+    case IR_READ: return has_address(fn, inst, 2) && (inst->variant == IR_FULL || inst->type == IR_I32);
+    case IR_WRITE: return has_address(fn, inst, 3) && inst->type == IR_VOID;
+    case IR_EXCHANGE:
+        return has_address(fn, inst, 4) && ir_type(fn, inst->args[2]) == inst->type &&
+               ir_type(fn, inst->args[3]) == inst->type;
+    case IR_STATE: return inst->type == IR_FRAME && first->type == IR_FRAME;
     case IR_BITCAST:
         return ir_is_wide(inst->type) == ir_is_wide(first->type) && ir_is_float(inst->type) != ir_is_float(first->type);
     case IR_CONVERT: return inst->type != first->type && (ir_is_float(inst->type) || ir_is_float(first->type));

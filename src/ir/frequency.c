@@ -125,13 +125,11 @@ static void spread_frequencies(const IrFunction *fn, const IrDominators *tree, I
     }
 }
 
-IrProfile ir_estimate_profile(const IrFunction *fn, const IrDominators *tree, Arena *arena) {
+IrProfile ir_find_loops(const IrFunction *fn, const IrDominators *tree, Arena *arena) {
     uint32_t count = fn->blocks.count;
     IrProfile profile = {
         .loop = ARENA_ARRAY(arena, IrBlockId, count),
         .outer = ARENA_ARRAY(arena, IrBlockId, count),
-        .frequency = ARENA_ARRAY(arena, uint64_t, count),
-        .entries = ARENA_ARRAY(arena, uint64_t, count),
     };
     for (IrBlockId id = 0; id < count; id++) {
         profile.loop[id] = profile.outer[id] = IR_NO_BLOCK;
@@ -140,6 +138,13 @@ IrProfile ir_estimate_profile(const IrFunction *fn, const IrDominators *tree, Ar
     for (uint32_t i = tree->order.count; i-- > 0;) {
         find_loop(fn, tree, &profile, tree->order.items[i], &work, arena);
     }
+    return profile;
+}
+
+IrProfile ir_estimate_profile(const IrFunction *fn, const IrDominators *tree, Arena *arena) {
+    IrProfile profile = ir_find_loops(fn, tree, arena);
+    profile.frequency = ARENA_ARRAY(arena, uint64_t, fn->blocks.count);
+    profile.entries = ARENA_ARRAY(arena, uint64_t, fn->blocks.count);
     spread_frequencies(fn, tree, &profile, arena);
     return profile;
 }

@@ -14,4 +14,6 @@ typedef struct {
 } IrProfile;
 
 IrProfile ir_estimate_profile(const IrFunction *fn, const IrDominators *tree, Arena *arena);
+// Only `loop` and `outer`.
+IrProfile ir_find_loops(const IrFunction *fn, const IrDominators *tree, Arena *arena);
 bool ir_in_loop(const IrProfile *profile, IrBlockId id, IrBlockId header);

@@ -44,12 +44,15 @@ IrFunction *ir_function_copy(Arena *arena, const IrFunction *fn) {
     IrFunction *copy = ARENA_NEW(arena, IrFunction);
     *copy = (IrFunction){
         .arena = arena, .symbol = fn->symbol, .constant_memory = fn->constant_memory, .big_endian = fn->big_endian};
+    VEC_EACH(frame, &fn->frames) {
+        VEC_PUSH(arena, &copy->frames, *frame);
+    }
     VEC_EACH(inst, &fn->insts) {
         copy_value(copy, *inst);
     }
     VEC_EACH(block, &fn->blocks) {
         IrBlock made = {copy_ids(arena, block->phis), copy_ids(arena, block->insts), copy_ids(arena, block->preds),
-                        copy_ids(arena, block->succs)};
+                        copy_ids(arena, block->succs), block->frequency};
         VEC_PUSH(arena, &copy->blocks, made);
     }
     return copy;

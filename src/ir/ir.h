@@ -58,6 +58,35 @@ typedef enum {
     IR_VALID, // in the function's frame or one of its tables, so it can't fault
 } IrPlace;
 
+enum {
+    IR_NARROW = 1 << 0,     // a reference that is held in 32 bits
+    IR_UNSTABLE = 1 << 1,   // a read that must be made anew each time
+    IR_MARKS_CARD = 1 << 2, // a write that the collector must hear of
+};
+
+// Accesses of different alias classes never overlap. Memory of the first class is written once, before it is shared.
+enum { IR_ALIAS_FIXED = 0, IR_ALIAS_COUNT = 64, IR_ALIAS_ALL = IR_ALIAS_COUNT };
+
+// The address is base + (index << shift) + offset, where an i32 index is not negative. It never faults. What makes it
+// safe must be among the definitions of its base and index, as a guard that gives them or a phi: see hoist.c.
+typedef struct {
+    int32_t offset;
+    uint8_t shift;
+    uint8_t alias;
+    uint16_t flags;
+} IrAccess;
+
+// What a state's values mean to the front end. A state says how to go on without the compiled code.
+typedef struct {
+    uint32_t owner; // IR_OBJECT_OWNER, or the front end's name for a function
+    uint32_t position;
+    const uint16_t *slots; // one for each value
+} IrFrame;
+
+// Such a frame gives the fields of the virtual object whose value is `position`. A slot is an offset times four, plus
+// the logarithm of a size.
+enum { IR_OBJECT_OWNER = 0 };
+
 typedef struct {
     uint8_t op;      // IrOp
     uint8_t type;    // IrType
@@ -71,6 +100,7 @@ typedef struct {
         int64_t number; // a 32-bit constant's bits are sign-extended
         const IrSymbol *symbol;
         IrCases *cases;
+        IrAccess access;
     };
 } IrInst;
 
@@ -79,6 +109,7 @@ typedef struct {
     U32Vec insts; // the last one ends the block; empty in a deleted block
     U32Vec preds;
     U32Vec succs;
+    float frequency; // runs for each call of the function, where the front end has counted them
 } IrBlock;
 
 // Memory whose contents are known when compiling and never change.
@@ -94,6 +125,7 @@ typedef struct {
     VEC(IrBlock) blocks;
     IntMap constants[IR_TYPE_COUNT];
     IrValue undefs[IR_TYPE_COUNT];
+    VEC(IrFrame) frames; // by a state's number
     IrConstantMemory constant_memory;
     bool big_endian; // the byte order of loads and stores
 } IrFunction;
@@ -133,6 +165,28 @@ static inline IrValue ir_resolve(const IrFunction *fn, IrValue value) {
     return value;
 }
 
+// The state that an instruction may leave by, or null.
+static inline IrValue *ir_state_of(const IrFunction *fn, const IrInst *inst) {
+    if (inst->op == IR_STATE || !inst->arg_count) {
+        return NULL;
+    }
+    IrValue *place = &inst->args[inst->op == IR_GUARD ? 2 : inst->arg_count - 1];
+    return ir_type(fn, *place) == IR_FRAME ? place : NULL;
+}
+
+// A bit for each alias class that an instruction may write.
+static inline uint64_t ir_written_aliases(const IrInst *inst) {
+    const uint64_t all = ~((uint64_t)1 << IR_ALIAS_FIXED);
+    if (inst->op == IR_WRITE && inst->access.alias != IR_ALIAS_ALL) {
+        return (uint64_t)1 << inst->access.alias & all;
+    }
+    bool only_leaves = inst->op == IR_GUARD || inst->op == IR_POLL || inst->op == IR_ALLOCATE;
+    return ir_effects(inst) & IR_WRITES && !only_leaves ? all : 0;
+}
+
+// Whether its value follows from its arguments alone.
+static inline bool ir_is_arithmetic(const IrInst *inst) { return inst->op >= IR_ADD && inst->op <= IR_SELECT; }
+
 #define IR_EACH_ARG(arg, inst)                                                                                         \
     for (IrValue *arg = (inst)->args, *arg##_end = arg ? arg + (inst)->arg_count : arg; arg != arg##_end; arg++)
 
@@ -146,6 +200,7 @@ IrValue ir_value_new(IrFunction *fn, IrInst inst);
 IrValue ir_append(IrFunction *fn, IrBlockId block, IrInst inst);
 // A phi whose arguments, one for each present predecessor, are yet to be set.
 IrValue ir_phi_new(IrFunction *fn, IrBlockId block, IrType type);
+// A ref constant is null, or the number of a root that holds an object. No two roots of a function hold the same one.
 IrValue ir_const(IrFunction *fn, IrType type, int64_t bits);
 IrValue ir_undef(IrFunction *fn, IrType type);
 

@@ -16,7 +16,7 @@ enum {
 
 // X(name, text, flags, typing). Typing is the result, a colon, then the arguments, or empty when the checker has a
 // rule of its own. The letters are:
-//   i  i32      l  i64      -  no value
+//   i  i32      l  i64      r  ref      s  a state      -  no value
 //   T  any type, I an integer type, F a float type: all three stand for the result's type
 //   A  any type, the same wherever it appears
 #define IR_OPS(X)                                                                                                      \
@@ -60,8 +60,18 @@ enum {
     X(STORE, "store", IR_WRITES | IR_HAS_WIDTH | IR_HAS_NUMBER, "-:iA")                                                \
     X(GET, "get", IR_READS | IR_HAS_SYMBOL, "T:") /* a cell: a named variable of the running thread */                 \
     X(SET, "set", IR_WRITES | IR_HAS_SYMBOL, "-:A")                                                                    \
-    X(CALL, "call", IR_HAS_SYMBOL, "")     /* its value is the first result */                                         \
-    X(RESULT, "result", IR_HAS_NUMBER, "") /* a later result of the call that is its argument */                       \
+    X(CALL, "call", IR_HAS_SYMBOL, "")                           /* its value is the first result */                   \
+    X(RESULT, "result", IR_HAS_NUMBER, "")                       /* a later result of the call that is its argument */ \
+    X(THREAD, "thread", 0, "l:")                                 /* the address of the running thread's context */     \
+    X(READ, "read", IR_READS | IR_HAS_WIDTH | IR_HAS_NUMBER, "") /* the host's memory: base, index; see IrAccess */    \
+    X(WRITE, "write", IR_WRITES | IR_HAS_WIDTH | IR_HAS_NUMBER, "") /* base, index, value */                           \
+    X(EXCHANGE, "exchange", IR_WRITES | IR_HAS_NUMBER, "") /* base, index, expected, new: gives what was there */      \
+    X(FENCE, "fence", IR_WRITES | IR_HAS_NUMBER, "-:")     /* `number` is 1 if it also keeps reads after writes */     \
+    X(STATE, "state", IR_HAS_NUMBER, "") /* the state of the caller or undef, then values; see IrFrame */              \
+    X(GUARD, "guard", IR_WRITES | IR_HAS_CONDITION, "T:AAsT") /* its last argument; if not, leaves by the state */     \
+    X(POLL, "poll", IR_WRITES, "-:s")            /* checks the stack's limit, and lets the runtime in if it asks */    \
+    X(ALLOCATE, "allocate", IR_WRITES, "r:liis") /* zeroed bytes; the two words are for the runtime's slow path */     \
+    X(VIRTUAL, "virtual", 0, "r:")               /* an object that is made only if the code leaves by a state */       \
     X(JUMP, "jump", IR_ENDS_BLOCK, "-:")                                                                               \
     X(BRANCH, "branch", IR_ENDS_BLOCK | IR_HAS_CONDITION, "-:AA") /* successors: true, false */                        \
     X(SWITCH, "switch", IR_ENDS_BLOCK, "-:i")                     /* successor 0 is the default */                     \
@@ -84,7 +94,7 @@ typedef struct {
 
 extern const IrOpInfo ir_ops[IR_OP_COUNT];
 
-typedef enum { IR_VOID, IR_I32, IR_I64, IR_F32, IR_F64, IR_REF, IR_TYPE_COUNT } IrType;
+typedef enum { IR_VOID, IR_I32, IR_I64, IR_F32, IR_F64, IR_REF, IR_FRAME, IR_TYPE_COUNT } IrType;
 
 // Opposites differ in the low bit. On floats, only IR_NE holds for a NaN, so the ordered ones have no opposites.
 typedef enum {

@@ -11,6 +11,11 @@ void ir_remove_dead(IrFunction *fn);
 void ir_forward_frame(IrFunction *fn);
 void ir_widen_pairs(IrFunction *fn);
 void ir_straighten(IrFunction *fn);
+void ir_hoist(IrFunction *fn);
+void ir_unpin(IrFunction *fn);
+void ir_thread_jumps(IrFunction *fn);
+void ir_number_values(IrFunction *fn);
+void ir_replace_objects(IrFunction *fn);
 
 typedef struct {
     const char *name;

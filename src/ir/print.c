@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const ir_type_names[] = {"void", "i32", "i64", "f32", "f64", "ref"};
+const char *const ir_type_names[] = {"void", "i32", "i64", "f32", "f64", "ref", "frame"};
 const char *const ir_condition_names[] = {"eq", "ne", "lt", "ge", "gt", "le", "ult", "uge", "ugt", "ule"};
 const char *const ir_width_names[] = {"full", "s8", "u8", "s16", "u16"};
 const char *const ir_linkage_names[] = {"function", "helper", "context", "indirect"};

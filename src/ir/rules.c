@@ -44,6 +44,7 @@ static uint32_t possible_bits(const IrFunction *fn, IrValue value, unsigned dept
     case IR_CONST: return (uint32_t)a.number;
     case IR_CMP: return 1;
     case IR_CLZ: return 63;
+    case IR_READ:
     case IR_LOAD: return a.variant == IR_U8 ? UINT8_MAX : a.variant == IR_U16 ? UINT16_MAX : UINT32_MAX;
     case IR_AND: return possible_bits(fn, a.x, depth - 1) & possible_bits(fn, a.y, depth - 1);
     case IR_OR:
@@ -231,6 +232,9 @@ static IrValue simplify_test(IrBuilder *b, IrInst *inst) {
     if (inst->op != IR_BRANCH && (x.value == y.value || (x.op == IR_CONST && y.op == IR_CONST))) {
         bool holds = x.value == y.value ? ir_condition_holds(inst->variant, 0, 0)
                                         : ir_condition_holds(inst->variant, x.number, y.number);
+        if (inst->op == IR_GUARD) {
+            return holds ? inst->args[3] : IR_NONE;
+        }
         return inst->op == IR_CMP ? ir_i32(b, holds) : inst->args[holds ? 2 : 3];
     }
     return IR_NONE;
@@ -306,6 +310,7 @@ static IrValue simplify_arithmetic(IrBuilder *b, IrInst *inst) {
 IrValue ir_apply_rules(IrBuilder *b, IrInst *inst) {
     switch (inst->op) {
     case IR_CMP:
+    case IR_GUARD:
     case IR_BRANCH: return simplify_test(b, inst);
     case IR_SELECT: return simplify_select(b, inst);
     case IR_LOAD: return simplify_load(b, inst);

@@ -51,7 +51,9 @@ static void set_properties(void) {
     options_set_property("java.vm.name", sizeof(void *) == 8 ? "Ferry 64-Bit VM" : "Ferry VM");
     options_set_property("java.vm.vendor", "Ferry");
     options_set_property("java.vm.version", FERRY_VERSION);
-    options_set_property("java.vm.info", "interpreted mode");
+    options_set_property("java.vm.info", options.mode == MODE_ADAPTIVE   ? "mixed mode"
+                                         : options.mode == MODE_COMPILED ? "compiled mode"
+                                                                         : "interpreted mode");
     options_set_property("jdk.debug", "release");
 }
 
@@ -126,6 +128,7 @@ Thread *vm_boot(void) {
         error_print(&error, stderr);
         return NULL;
     }
+    jit_start();
     set_properties();
     signals_boot();
     if (!start_library(t)) {

@@ -9,6 +9,7 @@
 Options options;
 
 #define HEAP_LIMIT (sizeof(void *) == 8 ? (uint64_t)27 << 30 : (uint64_t)1 << 30)
+enum { DEFAULT_THRESHOLD = 1000, LARGEST_THRESHOLD = 1000000, DEFAULT_CODE_CACHE_SIZE = 128 << 20 };
 enum { SMALLEST_HEAP = 2 << 20, SMALLEST_STACK = 64 * 1024, LARGEST_STACK = 1 << 30 };
 
 void options_set_property(const char *name, const char *value) {
@@ -59,6 +60,7 @@ static Verdict take_size(const char *option, Error *error) {
         {"-Xms", "initial heap size", 0, HEAP_LIMIT, &options.initial_heap},
         {"-Xmn", "young generation size", SMALLEST_STACK, HEAP_LIMIT, &options.young_size},
         {"-Xss", "thread stack size", SMALLEST_STACK, LARGEST_STACK, &options.stack_size},
+        {"-XX:ReservedCodeCacheSize=", "code cache size", SMALLEST_STACK, LARGEST_STACK, &options.code_cache_size},
         {"-XX:MaxDirectMemorySize=", "direct memory size", 0, SIZE_MAX, &direct_memory},
     };
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -85,6 +87,12 @@ static bool take_flag(const char *option) {
         bool value;
     } flags[] = {
         {"-XX:+CollectAlways", &options.collect_always, true},
+        {"-Xbatch", &options.waits_for_compiler, true},
+        {"-XX:+PrintCompilation", &options.print_compilation, true},
+        {"-XX:+CheckIR", &options.check_ir, true},
+        {"-XX:+FewRegisters", &options.few_registers, true},
+        {"-XX:-Optimize", &options.no_optimize, true},
+        {"-XX:+PerfMap", &options.perf_map, true},
         {"-XX:+DisableExplicitGC", &options.ignore_explicit_gc, true},
         {"-XX:-ShowCodeDetailsInExceptionMessages", &options.helpful_null_messages, false},
         {"-XX:+ShowHiddenFrames", &options.show_hidden_frames, true},
@@ -107,6 +115,18 @@ static bool take_flag(const char *option) {
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (strcmp(option, flags[i].text) == 0) {
             *flags[i].place = flags[i].value;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_mode(const char *option) {
+    static const char *const names[] = {
+        [MODE_ADAPTIVE] = "-Xmixed", [MODE_INTERPRETED] = "-Xint", [MODE_COMPILED] = "-Xcomp"};
+    for (Mode mode = 0; mode < COUNT_OF(names); mode++) {
+        if (strcmp(option, names[mode]) == 0) {
+            options.mode = mode;
             return true;
         }
     }
@@ -176,15 +196,22 @@ static bool take_other(const char *option) {
             options.boot_append ? arena_printf(&options.arena, "%s:%s", options.boot_append, value) : value;
     } else if ((value = after(option, "-XX:ActiveProcessorCount="))) {
         options.processors = (int)strtol(value, NULL, 10);
+    } else if ((value = after(option, "-XX:CompileThreshold="))) {
+        long calls = strtol(value, NULL, 10);
+        options.compile_threshold = calls < 1 ? 1 : calls > LARGEST_THRESHOLD ? LARGEST_THRESHOLD : (int32_t)calls;
+    } else if ((value = after(option, "-XX:CompileOnly="))) {
+        options.compile_only = value;
+    } else if ((value = after(option, "-XX:PrintIR="))) {
+        options.print_ir = value;
     }
     return value;
 }
 
 // These tune HotSpot, and change no program's meaning.
 static bool is_tuning(const char *option) {
-    static const char *const prefixes[] = {
-        "-XX:",     "-Xshare:",    "-Xlog",        "-Xint",           "-Xmixed",           "-Xcomp",  "-Xbatch",
-        "-Xcheck:", "-Xnoclassgc", "-verbose:jni", "-verbose:module", "--illegal-access=", "-Xdebug", "-Xfuture"};
+    static const char *const prefixes[] = {"-XX:",        "-Xshare:",     "-Xlog",           "-Xcheck:",
+                                           "-Xnoclassgc", "-verbose:jni", "-verbose:module", "--illegal-access=",
+                                           "-Xdebug",     "-Xfuture"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (after(option, prefixes[i])) {
             return true;
@@ -207,8 +234,13 @@ static bool take(const char *given, bool ignores_unknown, Error *error) {
         after(option, "-Xrun")) {
         return FAIL(error, "Ferry's JVM can't load agents: %s", option);
     }
-    return take_flag(option) || take_assertions(option) || take_module_option(option) || take_other(option) ||
-           is_tuning(option) || ignores_unknown || FAIL(error, "Unrecognized option: %s", option);
+    const char *folders = after(option, "-Djava.ext.dirs=");
+    folders = folders ? folders : after(option, "-Djava.endorsed.dirs=");
+    if (folders && *folders && strcmp(folders, "\"\"") != 0) {
+        return FAIL(error, "%s is not supported. Use the class path or --upgrade-module-path instead.", option);
+    }
+    return take_flag(option) || take_mode(option) || take_assertions(option) || take_module_option(option) ||
+           take_other(option) || is_tuning(option) || ignores_unknown || FAIL(error, "Unrecognized option: %s", option);
 }
 
 // Options are split at white space outside quotes.
@@ -251,11 +283,19 @@ static bool take_all(const JavaVMInitArgs *args, Error *error) {
 }
 
 bool options_parse(const JavaVMInitArgs *args) {
-    options = (Options){.stack_size = DEFAULT_STACK_SIZE, .verify_application = true, .helpful_null_messages = true};
+    options = (Options){.stack_size = DEFAULT_STACK_SIZE,
+                        .compile_threshold = DEFAULT_THRESHOLD,
+                        .code_cache_size = DEFAULT_CODE_CACHE_SIZE,
+                        .verify_application = true,
+                        .helpful_null_messages = true};
     Error error = {0};
     if (!take_all(args, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return false;
+    }
+    if (options.mode == MODE_COMPILED) {
+        options.compile_threshold = 1;
+        options.waits_for_compiler = true;
     }
     if (!options.max_heap) {
         uint64_t quarter = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 4;

@@ -18,6 +18,8 @@ typedef struct {
     bool enabled;
 } AssertionRule;
 
+typedef enum { MODE_ADAPTIVE, MODE_INTERPRETED, MODE_COMPILED } Mode;
+
 typedef struct {
     Arena arena;
     const char *java_home;
@@ -33,6 +35,17 @@ typedef struct {
     size_t young_size; // 0 to size it as the program runs
     size_t stack_size;
     int processors; // 0 for all that the process may use
+    Mode mode;
+    int32_t compile_threshold; // calls
+    size_t code_cache_size;
+    const char *compile_only; // a part of the names of the methods to compile, or null
+    const char *print_ir;     // a pass's name, or null
+    bool waits_for_compiler;
+    bool print_compilation;
+    bool check_ir;
+    bool few_registers;
+    bool no_optimize;
+    bool perf_map;
     bool verify_application;
     bool verify_library;
     bool enable_preview;

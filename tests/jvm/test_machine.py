@@ -7,14 +7,20 @@ import pytest
 from tests.support.cache import ROOT
 from tests.support.guest import difference
 from tests.support.java import java
-from tests.support.jvm import FERRY_JVM, compile_java, ferry_java, hotspot, jdk_home, jni_includes
+from tests.support.jvm import EAGER, FERRY_JVM, compile_java, ferry_java, hotspot, jdk_home, jni_includes
 from tests.support.process import check, run
 from tests.support.toolchain import FERRY
 
 HERE = Path(__file__).parent
 SAMPLES = sorted((HERE / "samples").glob("*.java"))
 ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
-COLLECTORS = pytest.mark.parametrize("flags", [(), ("-XX:+CollectAlways",)], ids=["plain", "collect-always"])
+WAYS = {
+    "plain": [],
+    "collect-always": ["-XX:+CollectAlways", *EAGER, "-XX:+FewRegisters", "-XX:+CheckIR"],
+    "interpreted": ["-Xint"],
+    "compiled": ["-Xcomp"],
+}
+EACH_WAY = pytest.mark.parametrize("flags", WAYS.values(), ids=WAYS)
 
 
 @pytest.fixture(scope="module")
@@ -30,13 +36,13 @@ def assert_same_as_hotspot(arguments, flags=()):
     assert problem is None, problem
 
 
-@COLLECTORS
+@EACH_WAY
 @pytest.mark.parametrize("sample", [source.stem for source in SAMPLES])
 def test_sample(classes, sample, flags):
     assert_same_as_hotspot(["-Xmx32m", "-ea", ASM, "-cp", classes, sample], flags)
 
 
-@COLLECTORS
+@EACH_WAY
 def test_native_methods(classes, tmp_path, flags):
     check(["gcc", "-shared", "-fPIC", *jni_includes(), HERE / "native/natives.c", "-o", tmp_path / "libnatives.so"])
     assert_same_as_hotspot([f"-Djava.library.path={tmp_path}", "-cp", classes, "Natives"], flags)
@@ -59,7 +65,8 @@ def test_the_heap_fills_to_its_limit_and_the_program_goes_on(classes):
 
 def test_the_stack_follows_its_option(classes):
     small, large = (
-        check([*ferry_java(size), "-cp", classes, "Limits", "stack"]).split() for size in ("-Xss256k", "-Xss1m")
+        check([*ferry_java(size, "-Xint"), "-cp", classes, "Limits", "stack"]).split()
+        for size in ("-Xss256k", "-Xss1m")
     )
     assert small[1] == large[1] == "0"
     assert 3.5 < int(large[0]) / int(small[0]) < 4.5
@@ -88,7 +95,12 @@ def test_another_jdk_is_refused_plainly(tmp_path):
 
 @pytest.mark.parametrize(
     ("option", "cause"),
-    [("-Xmx1q", b"Invalid maximum heap size"), ("-Xodd", b"Unrecognized option"), ("-javaagent:a.jar", b"agents")],
+    [
+        ("-Djava.ext.dirs=a", b"not supported"),
+        ("-Xmx1q", b"Invalid maximum heap size"),
+        ("-Xodd", b"Unrecognized option"),
+        ("-javaagent:a.jar", b"agents"),
+    ],
 )
 def test_a_bad_option_is_named(option, cause):
     outcome = run([*ferry_java(option), "-version"])

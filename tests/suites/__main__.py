@@ -25,6 +25,7 @@ from tests.suites import (
     pascal,
     posix,
     programs,
+    random_methods,
     system,
     torture,
 )
@@ -44,6 +45,7 @@ SUITES = {
     "system": system.cases,
     "ninefans": ninefans.cases,
     "applications": applications.cases,
+    "random-java": random_methods.cases,
     "jtreg": jtreg.cases,
     "library": library.cases,
 }

@@ -11,7 +11,7 @@ from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.cache import cached
 from tests.support.debian import source_package
 from tests.support.java import QUICK_START
-from tests.support.jvm import FERRY_JVM, jdk_home, jni_includes, zero_home
+from tests.support.jvm import FERRY_JVM, MODES, jdk_home, jni_includes, zero_home
 from tests.support.process import Command, CommandError, check, run
 
 FOLDERS = {"jdk": ["java/lang", "java/util"], "hotspot/jtreg": ["runtime/verifier", "runtime/jni", "vmTestbase/jit"]}
@@ -22,7 +22,7 @@ HOTSPOT_ONLY = re.compile(
 TOOL_FOLDERS = ("java/lang/instrument/", "java/lang/management/")
 SEED = 17
 
-verdicts: dict[str, str] = {}
+verdicts: dict[str, dict[str, str]] = {}  # by mode and then by test
 
 
 def jtreg(*arguments: str | Path) -> Command:
@@ -87,24 +87,32 @@ def run_jtreg(names: list[str], work: Path, *options: str) -> dict[str, str]:
 
 
 def run_all(cases: list[Case]) -> None:
+    for mode in MODES:
+        chosen = [case.name.split("/", 2)[2] for case in cases if case.name.startswith(f"jtreg/{mode}/")]
+        if names := [name for name in chosen if not reason_to_skip(name)]:
+            run_in_mode(mode, names)
+
+
+def run_in_mode(mode: str, names: list[str]) -> None:
     """One jtreg runs them all, since it is slow to start. Zero is asked only about those that fail."""
-    names = [name for case in cases if not reason_to_skip(name := case.name.removeprefix("jtreg/"))]
     work = Path(tempfile.mkdtemp(prefix="ferry-jtreg-"))
     shutil.copy(FERRY_JVM / "libjvm.so", work)  # so that a build meanwhile changes nothing
-    verdicts.update(run_jtreg(names, work / "ferry", f"-jdk:{jdk_home()}", f"-javaoption:-XXaltjvm={work}"))
-    failed = [name for name in names if name in verdicts and not verdicts[name].startswith("Passed")]
+    found = verdicts[mode] = run_jtreg(
+        names, work / "ferry", f"-jdk:{jdk_home()}", f"-javaoptions:-XXaltjvm={work} {MODES[mode]}"
+    )
+    failed = [name for name in names if name in found and not found[name].startswith("Passed")]
     on_zero = run_jtreg(failed, work / "zero", f"-jdk:{zero_home()}") if failed else {}
     for name in failed:
         passes = on_zero.get(name, "").startswith("Passed")
-        verdicts[name] = f"{verdicts[name]}\nsee {work}/ferry" if passes else "Zero"
-    if all(verdicts[name] == "Zero" for name in failed):
+        found[name] = f"{found[name]}\nsee {work}/ferry" if passes else "Zero"
+    if all(found[name] == "Zero" for name in failed):
         shutil.rmtree(work)
 
 
-def judge(name: str, _settings: Settings, _scratch: Path) -> None:
+def judge(mode: str, name: str, _settings: Settings, _scratch: Path) -> None:
     if reason := reason_to_skip(name):
         raise SkipError(reason)
-    verdict = verdicts.get(name, "jtreg gave no verdict")
+    verdict = verdicts[mode].get(name, "jtreg gave no verdict")
     if verdict == "Zero":
         raise SkipError("it fails on Zero too")
     if not verdict.startswith("Passed"):
@@ -115,4 +123,4 @@ def cases() -> list[Case]:
     """In a seeded order, so that `--every N` is a random sample."""
     names = sorted((tree() / "tests.txt").read_text().split())
     random.Random(SEED).shuffle(names)
-    return [Case(f"jtreg/{name}", tree, partial(judge, name), run_all) for name in names]
+    return [Case(f"jtreg/{mode}/{name}", tree, partial(judge, mode, name), run_all) for mode in MODES for name in names]

@@ -9,12 +9,15 @@ from tests.support.cache import cached, digest
 from tests.support.debian import source_package
 from tests.support.java import QUICK_START, java
 from tests.support.process import Command, check
+from tests.support.random_java import write_programs
 from tests.support.toolchain import FERRY
 
 # The folder that holds Ferry's libjvm.so.
 FERRY_JVM = Path(FERRY).resolve().parents[1] / "lib" / "ferry"
 DEBIAN_JARS = Path("/usr/share/java")
 MODES = {"adaptive": "-Xmixed", "interpreted": "-Xint", "compiled": "-Xcomp"}
+# Compiles early, on thin profiles, and at the same points in each run.
+EAGER = ["-Xbatch", "-XX:CompileThreshold=20"]
 
 
 def jdk_home() -> Path:
@@ -67,3 +70,24 @@ def gson_sources() -> list[Path]:
     """A real project for javac: 16,000 lines."""
     sources = (source_package("libgoogle-gson-java") / "gson/src/main").rglob("*.java")
     return sorted(source for source in sources if source.name != "module-info.java")
+
+
+def random_difference(seeds: range, folder: Path) -> str | None:
+    """The first random program whose checksum is not HotSpot's, in any of several ways to run it."""
+    javac: Command = [
+        jdk_home() / "bin/javac",
+        *(f"-J{flag}" for flag in QUICK_START),
+        "-nowarn",
+        "-proc:none",
+        "-d",
+        folder,
+    ]
+    check([*javac, *write_programs(seeds, folder)], timeout=600)
+    arguments: Command = ["-cp", folder, "RandomBase", str(seeds.start), str(seeds.stop)]
+    expected = check([*hotspot(), *arguments], timeout=600).splitlines()
+    for flags in (["-Xint"], ["-Xcomp"], EAGER, [*EAGER, "-XX:+FewRegisters", "-XX:+CheckIR", "-Xmn128k"]):
+        found = check([*ferry_java(*flags), *arguments], timeout=600).splitlines()
+        for theirs, ours in zip(expected, found, strict=True):
+            if theirs != ours:
+                return f"with {' '.join(flags)}: expected {theirs}, found {ours}"
+    return None

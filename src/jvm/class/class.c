@@ -299,21 +299,40 @@ uint32_t field_offset(const Class *class, const char *name) {
     vm_fatal("the class library lacks the field %s.%s", class->name, name);
 }
 
-static uint8_t read_marks(const Method *method) {
-    const Class *owner = method->owner;
+static bool has_annotation(const Class *owner, ClassAttributes attributes, const char *type) {
     bool is_privileged = owner->loader == &boot_loader || (owner->is_trusted && loader_is_builtin(owner->loader));
-    Bytes bytes = is_privileged ? class_attribute(owner, method_member(method)->attributes, "RuntimeVisibleAnnotations")
-                                : (Bytes){0};
-    uint8_t marks = MARKS_READ;
+    Bytes bytes = is_privileged ? class_attribute(owner, attributes, "RuntimeVisibleAnnotations") : (Bytes){0};
     // Annotations nest, but a mark can be told without parsing them: its type's index, then a count of zero.
     for (size_t at = 2; at + 4 <= bytes.size; at++) {
         uint16_t index = load_be16(bytes.data + at);
-        if (class_tag(&owner->file, index) == CONSTANT_UTF8 && load_be16(bytes.data + at + 2) == 0) {
-            Utf8 type = class_utf8(&owner->file, index);
-            marks |= utf8_is(type, "Ljdk/internal/reflect/CallerSensitive;") ? MARK_CALLER_SENSITIVE : 0;
-            marks |= utf8_is(type, "Ljdk/internal/vm/annotation/Hidden;") ? MARK_HIDDEN : 0;
-            marks |= utf8_is(type, "Ljava/lang/invoke/LambdaForm$Compiled;") ? MARK_LAMBDA_FORM | MARK_HIDDEN : 0;
+        if (class_tag(&owner->file, index) == CONSTANT_UTF8 && load_be16(bytes.data + at + 2) == 0 &&
+            utf8_is(class_utf8(&owner->file, index), type)) {
+            return true;
         }
+    }
+    return false;
+}
+
+bool field_is_stable(const Field *field) {
+    return has_annotation(field->owner, field->member->attributes, "Ljdk/internal/vm/annotation/Stable;");
+}
+
+static uint8_t read_marks(const Method *method) {
+    static const struct {
+        const char *type;
+        uint8_t marks;
+    } annotations[] = {
+        {"Ljdk/internal/reflect/CallerSensitive;", MARK_CALLER_SENSITIVE},
+        {"Ljdk/internal/vm/annotation/Hidden;", MARK_HIDDEN},
+        {"Ljava/lang/invoke/LambdaForm$Compiled;", MARK_LAMBDA_FORM | MARK_HIDDEN},
+        {"Ljdk/internal/vm/annotation/ForceInline;", MARK_FORCE_INLINE},
+        {"Ljdk/internal/vm/annotation/DontInline;", MARK_DONT_INLINE},
+    };
+    uint8_t marks = MARKS_READ;
+    for (size_t i = 0; i < COUNT_OF(annotations); i++) {
+        marks |= has_annotation(method->owner, method_member(method)->attributes, annotations[i].type)
+                     ? annotations[i].marks
+                     : 0;
     }
     return marks;
 }

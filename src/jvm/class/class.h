@@ -26,6 +26,7 @@ enum { NO_VTABLE_INDEX = -1 };
 
 typedef struct Method {
     const Insn *entry; // where a call goes: a stub, or the start of the body
+    const void *code;  // where a call from compiled code goes
     Class *owner;
     Body *body; // null until the first call
     const char *name_text;
@@ -41,6 +42,8 @@ typedef struct Method {
     uint16_t argument_slots; // with the receiver
     char result_type;
     uint8_t marks; // see method_has_mark
+    bool is_overridden;
+    bool is_relied_on; // by compiled code, never to be overridden
 } Method;
 
 // What an interface's method selects in one class.
@@ -183,8 +186,10 @@ static inline Utf8 field_descriptor(const Field *field) {
     return class_utf8(&field->owner->file, field->member->descriptor);
 }
 
+static inline size_t selection_hash(const Method *resolved) { return (uintptr_t)resolved / 64 % SELECTION_BUCKETS; }
+
 static inline Selection **selection_bucket(const Class *class, const Method *resolved) {
-    return &class->selections[(uintptr_t)resolved / 64 % SELECTION_BUCKETS];
+    return &class->selections[selection_hash(resolved)];
 }
 
 // class.c
@@ -207,6 +212,8 @@ bool class_same_package(const Class *a, const Class *b);
 Bytes class_attribute(const Class *class, ClassAttributes attributes, const char *name);
 bool class_is_record(const Class *class);
 bool field_is_trusted_final(const Field *field);
+// Whether the library promises that it, and any arrays that it leads to, never change once they are not zero.
+bool field_is_stable(const Field *field);
 
 Method *method_declared(const Class *class, Utf8 name, Utf8 descriptor);
 Field *field_named(const Class *class, Utf8 name);
@@ -219,7 +226,14 @@ Method *method_default(const Class *class, Utf8 name, Utf8 descriptor, Method **
 Method *method_require(const Class *class, const char *name, const char *descriptor);
 uint32_t field_offset(const Class *class, const char *name);
 
-typedef enum { MARK_CALLER_SENSITIVE = 1, MARK_HIDDEN = 2, MARK_LAMBDA_FORM = 4, MARKS_READ = 0x80 } MethodMark;
+typedef enum {
+    MARK_CALLER_SENSITIVE = 1,
+    MARK_HIDDEN = 2,
+    MARK_LAMBDA_FORM = 4,
+    MARK_FORCE_INLINE = 8,
+    MARK_DONT_INLINE = 16,
+    MARKS_READ = 0x80
+} MethodMark;
 // Whether the library annotates the method so.
 bool method_has_mark(Method *method, MethodMark mark);
 // -1 if it is not known.

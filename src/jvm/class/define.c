@@ -5,6 +5,7 @@
 #include "jvm/class/resolve.h"
 #include "jvm/heap/heap.h"
 #include "jvm/interpreter/code.h"
+#include "jvm/jit/jit.h"
 #include "jvm/runtime/runtime.h"
 
 #include <inttypes.h>
@@ -212,6 +213,7 @@ void method_start(Method *method, Class *owner, Utf8 name, Utf8 descriptor, uint
     const char *result = NULL;
     uint32_t slots = descriptor_parameter_slots(descriptor.text, &result) + !(access & ACC_STATIC);
     *method = (Method){.entry = &prepare_stub,
+                       .code = jit_interpreter_entry(),
                        .owner = owner,
                        .name_text = name.text,
                        .descriptor_text = descriptor.text,
@@ -298,6 +300,7 @@ static Class *publish(Thread *t, const Definition *definition, Class *class) {
         set_ref(mirror, offsets.Class_vm_domain, definition->domain);
         set_ref(mirror, offsets.Class_classData, definition->class_data);
     }
+    jit_admit_class(t, class);
     Class *first = class->is_hidden ? class : loader_record(t, class->loader, class);
     if (first && first != class && !definition->accepts_rival) {
         return THROW_NULL(t, "LinkageError", "loader %s attempted duplicate %s definition for %s.",

@@ -105,9 +105,11 @@ static void mark_all(void) {
     }
     trace_loader(&boot_loader);
     roots_visit(mark_root);
+    jit_mark_code_in_use(mark_root);
     trace_grey();
     references_process(&(Tracer){survivor, mark_ref, trace_grey});
     interned_strings_visit(clear_if_dead);
+    jit_sweep(survivor);
     free(grey.items);
     memset(&grey, 0, sizeof grey);
 }
@@ -125,6 +127,7 @@ static inline void update_ref(Ref *place) { *place = *place ? ref_encode(destina
 static void update_roots(void) {
     roots_visit(update_root);
     weak_globals_visit(update_root);
+    jit_visit_roots(update_root);
     interned_strings_visit(update_root);
     for (Class *class = all_classes; class; class = class->next) {
         update_root(&class->mirror.object);

@@ -51,6 +51,8 @@ jarray multi_array_new(Thread *t, Class *class, const int32_t *lengths, uint32_t
 Object *object_clone(Thread *t, jobject object);
 void object_register_finalizer(Thread *t, Object *object);
 void array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count);
+// Returns 0, and does nothing, unless the arrays are of one class and the ranges are right.
+int32_t array_try_copy(Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count);
 // Like memmove, but never tears an aligned element of up to 8 bytes.
 void copy_elements(void *to, const void *from, size_t size);
 

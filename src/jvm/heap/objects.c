@@ -166,6 +166,31 @@ static void copy_checking_each(Thread *t, Object *from, int32_t from_index, Obje
     }
 }
 
+static inline void copy_range(Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+    const Class *class = class_of(from);
+    char *target = ELEMENTS(char, to) + ((size_t)to_index << class->element_shift);
+    const char *source = ELEMENTS(char, from) + ((size_t)from_index << class->element_shift);
+    size_t size = (size_t)count << class->element_shift;
+    if (class->shape == SHAPE_REF_ARRAY) {
+        copy_elements(target, source, size);
+        mark_cards(target, size);
+    } else if (class->element_shift) {
+        copy_elements(target, source, size);
+    } else {
+        memmove(target, source, size);
+    }
+}
+
+int32_t array_try_copy(Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+    if (!from || !to || from->class_word != to->class_word || !class_is_array(class_of(from)) ||
+        (from_index | to_index | count) < 0 || from_index > array_length(from) - count ||
+        to_index > array_length(to) - count) {
+        return 0;
+    }
+    copy_range(from, from_index, to, to_index, count);
+    return 1;
+}
+
 void array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
     if (!from || !to) {
         throw_null_pointer(t);
@@ -179,17 +204,7 @@ void array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t
         copy_checking_each(t, from, from_index, to, to_index, count);
         return;
     }
-    char *target = ELEMENTS(char, to) + ((size_t)to_index << class->element_shift);
-    const char *source = ELEMENTS(char, from) + ((size_t)from_index << class->element_shift);
-    size_t size = (size_t)count << class->element_shift;
-    if (class->shape == SHAPE_REF_ARRAY) {
-        copy_elements(target, source, size);
-        mark_cards(target, size);
-    } else if (class->element_shift) {
-        copy_elements(target, source, size);
-    } else {
-        memmove(target, source, size);
-    }
+    copy_range(from, from_index, to, to_index, count);
 }
 
 jobjectArray array_of_handles(Thread *t, Class *element, Cell *first, const Cell *end) {

@@ -2,6 +2,7 @@
 //
 // A copied object's class word becomes FORWARDED, and its lock word the reference to the copy.
 #include "jvm/heap/spaces.h"
+#include "jvm/jit/jit.h"
 
 enum { FORWARDED = 1 };
 
@@ -113,6 +114,7 @@ void collect_young(void) {
     scan_cards(old_scanned);
     roots_visit(visit_root);
     young_cells_visit(visit_root);
+    jit_visit_roots(visit_root);
     scan_copies();
     references_process(&(Tracer){survivor, keep, scan_copies});
     if (options.collect_always) {

@@ -21,6 +21,8 @@
 // clang-format on
 
 // In the order of the bytecodes. Each jumps by x bytes, and has three forms: ints b and c, b and the constant y, longs.
+// A branch counts its jumps in a, and the other times in y, or in c if it has the constant. LOOP and POLL count down
+// in a, and then report to the JIT. CONSTANT has its kind in b. A test of a class sets c once it has seen null.
 #define CONDITIONS(X) X(EQ, ==) X(NE, !=) X(LT, <) X(GE, >=) X(GT, >) X(LE, <=)
 
 // A call has its arguments from slot a on, takes the first of them from slot c, and leaves its result in slot b.
@@ -36,7 +38,9 @@
 // clang-format on
 
 // The whole code of a method that has no body, or none yet.
-#define STUB_OPS(X) X(PREPARE) X(NATIVE) X(INTRINSIC) X(INVOKE_BASIC) X(LINK_TO_DIRECT) X(LINK_TO_VIRTUAL) X(EXIT)
+#define STUB_OPS(X)                                                                                                    \
+    X(PREPARE)                                                                                                         \
+    X(COUNT_CALL) X(COMPILED) X(NATIVE) X(INTRINSIC) X(INVOKE_BASIC) X(LINK_TO_DIRECT) X(LINK_TO_VIRTUAL) X(EXIT)
 
 typedef enum {
     OP_NONE,
@@ -75,8 +79,19 @@ typedef struct {
     int32_t otherwise;
     int32_t first;
     uint32_t count;
+    uint32_t *hits; // by case, and then for the default
     int32_t entries[];
 } SwitchTable;
+
+enum { TURNS_PER_REPORT = 256, RECEIVER_LIMIT = 2 };
+
+// A call that selects its method by the receiver, and the first classes that it met.
+typedef struct {
+    Method *method; // as the class that the call names has it
+    int32_t vtable_index;
+    uint32_t classes[RECEIVER_LIMIT];
+    uint32_t counts[RECEIVER_LIMIT + 1]; // the last is of all other classes
+} VirtualCall;
 
 typedef struct {
     uint32_t start; // indexes of instructions
@@ -94,12 +109,26 @@ struct Body {
     const uint8_t *bytecode;
     const uint16_t *bcis; // for each instruction
     const Handler *handlers;
-    const uint8_t *ref_maps; // for each instruction, a bit for each slot; made when a collection first needs them
+    const uint8_t *ref_maps;   // for each instruction, a bit for each slot; made when a collection first needs them
+    struct Compiled *compiled; // its current code, for calls and for loops
+    int32_t calls_left;        // until it is compiled; then it goes on down, to show how badly that is wanted
+    uint8_t compile_count;
+    bool is_queued;
+    bool is_declined;
+    bool keeps_loop_guards; // one failed where it had been moved out of its loop
     Insn insns[];
 };
 
-extern const Insn prepare_stub, native_stub, intrinsic_stub, invoke_basic_stub, link_to_direct_stub,
-    link_to_virtual_stub;
+extern const Insn prepare_stub, counting_stub, compiled_stub, native_stub, intrinsic_stub, invoke_basic_stub,
+    link_to_direct_stub, link_to_virtual_stub;
+
+// What a call from C seems to be to its callee.
+extern const Insn call_from_c[];
+
+static inline bool op_calls(Op op) { return op >= OP_CALL_STATIC && op <= OP_CALL_OBJECT_INIT; }
+
+// Such a record stands for a run of frames on the C stack, and has the newest of them in place of a pc.
+static inline bool frame_is_compiled(const Frame *frame) { return !frame->method && frame->pc != call_from_c; }
 
 // If not, the frame holds only its arguments.
 static inline bool frame_is_in_body(const Frame *frame) {
@@ -116,6 +145,8 @@ static inline uint32_t frame_bci(const Frame *frame) {
 // Returns null, with a message, if the method is past a limit.
 Body *translate_method(Method *method, const char **problem);
 const uint8_t *translate_ref_maps(Method *method);
+// What the slots hold at an instruction that jumps backward.
+const uint16_t *translate_slot_kinds(Method *method, uint32_t index, Arena *arena);
 
 // frames.c
 
@@ -131,6 +162,8 @@ void frames_unwind(Thread *t);
 bool method_prepare(Thread *t, Method *method);
 // Resolves the top frame's instruction. Returns the op to run it with, or OP_NONE with an exception.
 Op quicken(Thread *t, Insn *insn);
+// Resolves the instructions that need no class to be loaded or initialised.
+void quicken_early(Thread *t, Method *method);
 
 // A call whose receiver needs a check that the verifier didn't make.
 typedef struct {
@@ -142,4 +175,5 @@ typedef struct {
 // interpreter.c
 
 // Runs a method whose arguments are in the slots that frames_reserve gave.
+// With no method, goes on with the frames that are there, as far as their call from C.
 Slot interpret(Thread *t, Method *method, Slot *args);

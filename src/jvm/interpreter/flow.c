@@ -7,13 +7,18 @@ enum { CONTEXT_BUDGET = 1 << 24, CONTEXT_LIMIT = 60000 };
 
 static void push_type(StackEffect *effect, const char *descriptor) {
     effect->pushes = descriptor_slots(descriptor);
-    effect->pushes_ref = type_of(descriptor) == 'L';
+    effect->kind = kind_of_type(*descriptor);
 }
 
-static bool constant_is_ref(const ClassFile *file, uint32_t index) {
-    ConstantTag tag = class_tag(file, index);
-    return tag == CONSTANT_DYNAMIC ? type_of(class_reference(file, index).descriptor.text) == 'L'
-                                   : tag > CONSTANT_DOUBLE;
+static uint16_t constant_kind(const ClassFile *file, uint32_t index) {
+    switch (class_tag(file, index)) {
+    case CONSTANT_INTEGER: return KIND_INT;
+    case CONSTANT_LONG: return KIND_LONG;
+    case CONSTANT_FLOAT: return KIND_FLOAT;
+    case CONSTANT_DOUBLE: return KIND_DOUBLE;
+    case CONSTANT_DYNAMIC: return kind_of_type(*class_reference(file, index).descriptor.text);
+    default: return KIND_REF;
+    }
 }
 
 StackEffect stack_effect(const ClassFile *file, const JvmInstruction *instruction) {
@@ -23,7 +28,8 @@ StackEffect stack_effect(const ClassFile *file, const JvmInstruction *instructio
     while (info->pops[pops]) {
         pops++;
     }
-    StackEffect effect = {pops, pops + info->stack_change, info->pushes[0] == 'A' || info->pushes[0] == 'N'};
+    char pushed = info->pushes[0];
+    StackEffect effect = {pops, pops + info->stack_change, kind_of_type(pushed == 'A' || pushed == 'N' ? 'L' : pushed)};
     if (op >= JOP_GETSTATIC && op <= JOP_INVOKEDYNAMIC) {
         const char *type = class_reference(file, instruction->operand).descriptor.text;
         if (op == JOP_PUTSTATIC || op == JOP_PUTFIELD) {
@@ -33,7 +39,7 @@ StackEffect stack_effect(const ClassFile *file, const JvmInstruction *instructio
             push_type(&effect, type);
         }
     } else if (op >= JOP_LDC && op <= JOP_LDC2_W) {
-        effect.pushes_ref = constant_is_ref(file, instruction->operand);
+        effect.kind = constant_kind(file, instruction->operand);
     } else if (op == JOP_MULTIANEWARRAY) {
         effect.pops = instruction->second;
     }
@@ -87,7 +93,7 @@ void flow_step(Flow *flow, uint32_t context, FlowState *state, const JvmInstruct
         operands[0] = KIND_RETURN + subroutine_context(flow, context, instruction);
     } else {
         for (uint32_t i = 0; i < effect.pushes; i++) {
-            operands[i] = effect.pushes_ref ? KIND_REF : KIND_VALUE;
+            operands[i] = i ? KIND_UNUSABLE : effect.kind;
         }
     }
 }
@@ -118,8 +124,8 @@ static void merge(Flow *flow, FlowBlock *block, const FlowState *state) {
     }
     uint16_t *kinds = block->state.kinds;
     for (uint32_t i = 0; i < state->top; i++) {
-        if (kinds[i] != state->kinds[i] && kinds[i] != KIND_VALUE) {
-            kinds[i] = KIND_VALUE;
+        if (kinds[i] != state->kinds[i] && kinds[i] != KIND_UNUSABLE) {
+            kinds[i] = KIND_UNUSABLE;
             changed = true;
         }
     }
@@ -201,7 +207,7 @@ static FlowState entry_state(const Flow *flow) {
         state.kinds[slot++] = KIND_REF;
     }
     for (const char *type = method->descriptor_text + 1; *type != ')'; type = descriptor_next(type)) {
-        state.kinds[slot] = type_of(type) == 'L' ? KIND_REF : KIND_VALUE;
+        state.kinds[slot] = kind_of_type(*type);
         slot += descriptor_slots(type);
     }
     if (method->access & ACC_SYNCHRONIZED) {

@@ -10,7 +10,19 @@
 #include "jvm/class/class.h"
 
 // KIND_RETURN plus a context's number is the address that returns from it.
-enum { KIND_VALUE, KIND_REF, KIND_RETURN };
+enum { KIND_UNUSABLE, KIND_INT, KIND_LONG, KIND_FLOAT, KIND_DOUBLE, KIND_REF, KIND_RETURN };
+
+// By the first character of a descriptor.
+static inline uint16_t kind_of_type(char type) {
+    switch (type) {
+    case 'J': return KIND_LONG;
+    case 'F': return KIND_FLOAT;
+    case 'D': return KIND_DOUBLE;
+    case 'L':
+    case '[': return KIND_REF;
+    default: return KIND_INT;
+    }
+}
 
 typedef struct {
     uint32_t top;    // the first free slot
@@ -52,7 +64,7 @@ FlowBlock *flow_target(Flow *flow, uint32_t context, const FlowState *state, con
 typedef struct {
     uint32_t pops; // in slots
     uint32_t pushes;
-    bool pushes_ref;
+    uint16_t kind; // of what it pushes
 } StackEffect;
 
 StackEffect stack_effect(const ClassFile *file, const JvmInstruction *instruction);

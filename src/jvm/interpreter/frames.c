@@ -2,6 +2,7 @@
 #include "classfile/descriptor.h"
 #include "jvm/class/resolve.h"
 #include "jvm/interpreter/code.h"
+#include "jvm/jit/jit.h"
 #include "jvm/runtime/monitor.h"
 #include "jvm/runtime/runtime.h"
 
@@ -51,6 +52,9 @@ static void visit_body(const Frame *frame, const Slot *limit, void (*visit)(Obje
 void frames_visit(Thread *thread, void (*visit)(Object **)) {
     const Slot *limit = (const Slot *)thread->frame;
     for (const Frame *frame = thread->frame; frame < thread->stack_end; limit = frame++->slots) {
+        if (frame_is_compiled(frame)) {
+            jit_visit_frames(thread, frame, visit);
+        }
         if (!frame->method) {
             continue;
         }

@@ -2,6 +2,7 @@
 #include "jvm/class/resolve.h"
 #include "jvm/heap/heap.h"
 #include "jvm/interpreter/code.h"
+#include "jvm/jit/jit.h"
 #include "jvm/jni/native.h"
 #include "jvm/runtime/monitor.h"
 #include "jvm/runtime/runtime.h"
@@ -9,13 +10,15 @@
 #include <math.h>
 
 const Insn prepare_stub = {.op = OP_PREPARE};
+const Insn counting_stub = {.op = OP_COUNT_CALL};
+const Insn compiled_stub = {.op = OP_COMPILED};
 const Insn native_stub = {.op = OP_NATIVE};
 const Insn intrinsic_stub = {.op = OP_INTRINSIC};
 const Insn invoke_basic_stub = {.op = OP_INVOKE_BASIC};
 const Insn link_to_direct_stub = {.op = OP_LINK_TO_DIRECT};
 const Insn link_to_virtual_stub = {.op = OP_LINK_TO_VIRTUAL};
-// What a call from C seems to be to its callee: a call with its result in slot 0, and then the way out.
-static const Insn call_from_c[] = {{.op = OP_CALL_STATIC}, {.op = OP_EXIT}};
+// A call with its result in slot 0, and then the way out.
+const Insn call_from_c[] = {{.op = OP_CALL_STATIC}, {.op = OP_EXIT}};
 
 static inline int32_t to_int(double x) {
     return isnan(x) ? 0 : x >= 0x1p31 ? INT32_MAX : x <= -0x1p31 ? INT32_MIN : (int32_t)x;
@@ -30,12 +33,27 @@ static inline int32_t lookup_distance(const SwitchTable *table, int32_t key) {
         uint32_t middle = (low + high) / 2;
         int32_t found = table->entries[2 * middle];
         if (found == key) {
+            table->hits[middle]++;
             return table->entries[2 * middle + 1];
         }
         low = found < key ? middle + 1 : low;
         high = found < key ? high : middle;
     }
+    table->hits[table->count]++;
     return table->otherwise;
+}
+
+// Threads may race, which only blurs the counts.
+static inline void note_receiver(VirtualCall *call, uint32_t class_word) {
+    uint32_t at = 0;
+    while (at < RECEIVER_LIMIT && call->classes[at] != class_word) {
+        if (!call->classes[at]) {
+            call->classes[at] = class_word;
+            break;
+        }
+        at++;
+    }
+    call->counts[at]++;
 }
 
 static Object *new_multi_array(Thread *t, Class *class, const Slot *slots, uint32_t count) {
@@ -125,12 +143,27 @@ static inline Method *member_target(const Object *member_name) {
     A.field = UNLIKELY(C.field == -1) ? (by_minus_one) : B.field operator C.field;                                     \
     NEXT();                                                                                                            \
     SIMPLE(name##_K, A.field = B.field operator K.field)
-#define BRANCH(name, condition)                                                                                        \
+#define PROFILE ((Insn *)pc)
+#define BRANCH(name, others, condition)                                                                                \
     name:                                                                                                              \
     if (condition) {                                                                                                   \
+        PROFILE->a++;                                                                                                  \
         JUMP(pc->x);                                                                                                   \
     }                                                                                                                  \
+    PROFILE->others++;                                                                                                 \
     NEXT();
+#define END_TURN()                                                                                                     \
+    do {                                                                                                               \
+        if (NEEDS_ATTENTION()) {                                                                                       \
+            CALL_OUT(safepoint_poll(t));                                                                               \
+        }                                                                                                              \
+        if (UNLIKELY(!--PROFILE->a)) {                                                                                 \
+            SAVE();                                                                                                    \
+            if (jit_report_loop(t)) {                                                                                  \
+                goto left_compiled_code;                                                                               \
+            }                                                                                                          \
+        }                                                                                                              \
+    } while (0)
 #define ELEMENT(name, ...)                                                                                             \
     name : {                                                                                                           \
         Object *array = B.a;                                                                                           \
@@ -189,6 +222,9 @@ Slot interpret(Thread *t, Method *method, Slot *args) {
     const Insn *pc = call_from_c;
     Slot *slots = args;
     Frame *frame = t->frame - 1;
+    if (!method) {
+        goto left_compiled_code;
+    }
     *frame = (Frame){.slots = slots};
     ENTER_METHOD();
 
@@ -257,15 +293,15 @@ Slot interpret(Thread *t, Method *method, Slot *args) {
     SIMPLE(DCMPG, A.i = !(B.d <= C.d) - (B.d < C.d))
 
 #define X(name, operator) \
-    BRANCH(IF_##name, B.i operator C.i) \
-    BRANCH(IF_##name##_K, B.i operator pc->y) \
-    BRANCH(IF_LONG_##name, B.j operator C.j)
+    BRANCH(IF_##name, y, B.i operator C.i) \
+    BRANCH(IF_##name##_K, c, B.i operator pc->y) \
+    BRANCH(IF_LONG_##name, y, B.j operator C.j)
     CONDITIONS(X)
 #undef X
-    BRANCH(IF_SAME, B.a == C.a)
-    BRANCH(IF_NOT_SAME, B.a != C.a)
-    BRANCH(IF_NULL, !B.a)
-    BRANCH(IF_NOT_NULL, B.a)
+    BRANCH(IF_SAME, y, B.a == C.a)
+    BRANCH(IF_NOT_SAME, y, B.a != C.a)
+    BRANCH(IF_NULL, y, !B.a)
+    BRANCH(IF_NOT_NULL, y, B.a)
 
     ELEMENT(IALOAD, A.i = ELEMENTS(int32_t, array)[index])
     ELEMENT(LALOAD, A.j = ELEMENTS(int64_t, array)[index])
@@ -306,24 +342,24 @@ Slot interpret(Thread *t, Method *method, Slot *args) {
     SIMPLE(PUT_STATIC_VOLATILE, Field *field = pc->pointer;
            value_store_volatile(&AT(char, field->owner->mirror.object, field->offset), field->type, A))
 
-    SIMPLE(INSTANCEOF, A.i = B.a && class_is_subtype(class_of(B.a), pc->pointer))
-    SIMPLE(CHECKCAST, if (B.a && UNLIKELY(!class_is_subtype(class_of(B.a), pc->pointer))) { goto bad_cast; })
+    SIMPLE(INSTANCEOF, if (!B.a) { PROFILE->c = 1; } A.i = B.a && class_is_subtype(class_of(B.a), pc->pointer))
+    SIMPLE(CHECKCAST, if (!B.a) { PROFILE->c = 1; }
+           else if (UNLIKELY(!class_is_subtype(class_of(B.a), pc->pointer))) { goto bad_cast; })
     FIELD(MONITORENTER, if (!monitor_try_enter(t, object)) { SAVE(); monitor_enter_slowly(t, object); })
     FIELD(MONITOREXIT, if (UNLIKELY(!monitor_exit(t, object))) { goto not_owner; })
     SIMPLE(UNLOCK, if (UNLIKELY(!monitor_exit(t, A.a))) { goto not_owner; })
-    SIMPLE(POLL, if (NEEDS_ATTENTION()) { CALL_OUT(safepoint_poll(t)); })
+    SIMPLE(POLL, END_TURN())
     // clang-format on
 
 LOOP:
-    if (NEEDS_ATTENTION()) {
-        CALL_OUT(safepoint_poll(t));
-    }
+    END_TURN();
     JUMP(pc->x);
 GOTO:
     JUMP(pc->x);
 TABLESWITCH : {
     const SwitchTable *table = pc->pointer;
     uint32_t index = B.i - table->first;
+    table->hits[index < table->count ? index : table->count]++;
     JUMP(index < table->count ? table->entries[index] : table->otherwise);
 }
 LOOKUPSWITCH:
@@ -376,14 +412,16 @@ CALL_DIRECT:
     ENTER_METHOD();
 CALL_VIRTUAL:
     REQUIRE(C.a);
-    method = class_of(C.a)->vtable[pc->x];
+    note_receiver(pc->pointer, C.a->class_word);
+    method = class_of(C.a)->vtable[((const VirtualCall *)pc->pointer)->vtable_index];
     A = C;
     ENTER_METHOD();
 CALL_INTERFACE:
     REQUIRE(C.a);
-    method = select_cached(class_of(C.a), pc->pointer);
+    note_receiver(pc->pointer, C.a->class_word);
+    method = select_cached(class_of(C.a), ((const VirtualCall *)pc->pointer)->method);
     if (UNLIKELY(!method)) {
-        CALL_OUT(method = select_slowly(t, class_of(C.a), pc->pointer));
+        CALL_OUT(method = select_slowly(t, class_of(C.a), ((const VirtualCall *)pc->pointer)->method));
     }
     A = C;
     ENTER_METHOD();
@@ -432,6 +470,26 @@ RESOLVE : {
 PREPARE:
     CALL_OUT(method_prepare(t, frame->method));
     BECOME(frame->method);
+COUNT_CALL : {
+    Body *body = frame->method->body;
+    if (UNLIKELY(!--body->calls_left)) {
+        CALL_OUT(jit_report_calls(t, frame->method));
+        BECOME(frame->method);
+    }
+    pc = body->insns;
+    DISPATCH();
+}
+COMPILED:
+    t->frame = frame;
+    jit_run(t, frame->method->code, slots, frame->method->argument_slots);
+left_compiled_code:
+    if (t->exception) {
+        goto unwind;
+    }
+    frame = t->frame;
+    pc = frame->pc;
+    slots = frame->slots;
+    DISPATCH();
 NATIVE : {
     Slot result;
     CALL_OUT(result = native_call(t, frame->method, slots));

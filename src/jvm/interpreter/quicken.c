@@ -39,7 +39,7 @@ bool method_prepare(Thread *t, Method *method) {
     if (!body) {
         return THROW(t, "InternalError", "%s can't be run: %s", method_text(method), problem);
     }
-    set_entry(method, body->insns, body, NULL);
+    set_entry(method, options.mode == MODE_INTERPRETED ? body->insns : &counting_stub, body, NULL);
     return true;
 }
 
@@ -161,6 +161,7 @@ static Op direct_call(Site *site, Method *method) {
         return with_pointer(site, OP_CALL_DIRECT, method);
     }
     site->quick.x = (int32_t)field->offset;
+    site->quick.y = (uint8_t)field->type;
     return field->type == 'L' ? OP_CALL_GET_REF : OP_CALL_GET_32;
 }
 
@@ -168,6 +169,13 @@ static Op checked_call(Site *site, Method *method, Class *required, bool is_spec
     CheckedCall *call = class_alloc(site->class, 1, sizeof *call);
     *call = (CheckedCall){method, required, is_special};
     return with_pointer(site, OP_CALL_CHECKED, call);
+}
+
+static Op virtual_call(Site *site, Op op, const Class *named, Method *method) {
+    VirtualCall *call = class_alloc(site->class, 1, sizeof *call);
+    call->vtable_index = method->vtable_index;
+    call->method = op == OP_CALL_VIRTUAL ? named->vtable[method->vtable_index] : method;
+    return with_pointer(site, op, call);
 }
 
 static Op quicken_special(Site *site, Class *named, Method *resolved) {
@@ -206,13 +214,12 @@ static Op quicken_call(Site *site) {
         return quicken_special(site, named, method);
     }
     if (class_is_interface(method->owner) && !(method->access & ACC_PRIVATE)) {
-        return with_pointer(site, OP_CALL_INTERFACE, method);
+        return virtual_call(site, OP_CALL_INTERFACE, named, method);
     }
     if (method->vtable_index == NO_VTABLE_INDEX || method->access & ACC_FINAL || method->owner->access & ACC_FINAL) {
         return op == JOP_INVOKEINTERFACE ? checked_call(site, method, named, false) : direct_call(site, method);
     }
-    site->quick.x = method->vtable_index;
-    return OP_CALL_VIRTUAL;
+    return virtual_call(site, OP_CALL_VIRTUAL, named, method);
 }
 
 // A call site that failed to link fails the same way from then on.
@@ -274,16 +281,16 @@ static Op quicken_site(Site *site) {
     return quicken_class_use(site);
 }
 
-Op quicken(Thread *t, Insn *insn) {
-    HANDLE_SCOPE(t);
-    Method *method = t->frame->method;
+static Site site_of(Thread *t, Method *method, const Insn *insn) {
+    const Body *body = method->body;
     Site site = {.thread = t, .method = method, .class = method->owner};
-    jvm_decode((Bytes){method->body->bytecode, CLASS_LIMIT}, frame_bci(t->frame), &site.bytecode);
-    bool tests_class = site.bytecode.op == JOP_CHECKCAST || site.bytecode.op == JOP_INSTANCEOF;
-    if (tests_class && !t->frame->slots[insn->b].a) {
-        return site.bytecode.op == JOP_CHECKCAST ? OP_CHECKCAST : OP_INSTANCEOF; // null needs no class
-    }
-    Op op = quicken_site(&site);
+    jvm_decode((Bytes){body->bytecode, CLASS_LIMIT}, body->bcis[insn - body->insns], &site.bytecode);
+    return site;
+}
+
+static Op settle(Site *site, Insn *insn) {
+    HANDLE_SCOPE(site->thread);
+    Op op = quicken_site(site);
     if (op == OP_NONE) {
         return op;
     }
@@ -291,11 +298,48 @@ Op quicken(Thread *t, Insn *insn) {
     if (insn->op != OP_RESOLVE) {
         op = insn->op;
     } else {
-        insn->k = site.quick.k;
-        if (!site.must_be_initialized || class_is_initialized(site.must_be_initialized)) {
+        insn->k = site->quick.k;
+        if (!site->must_be_initialized || class_is_initialized(site->must_be_initialized)) {
             STORE_RELEASE(insn->op, op);
         }
     }
     vm_unlock();
     return op;
+}
+
+Op quicken(Thread *t, Insn *insn) {
+    Site site = site_of(t, t->frame->method, insn);
+    bool tests_class = site.bytecode.op == JOP_CHECKCAST || site.bytecode.op == JOP_INSTANCEOF;
+    if (tests_class && !t->frame->slots[insn->b].a) {
+        return site.bytecode.op == JOP_CHECKCAST ? OP_CHECKCAST : OP_INSTANCEOF; // null needs no class
+    }
+    return settle(&site, insn);
+}
+
+static bool is_at_hand(const Site *site) {
+    const ClassFile *file = &site->class->file;
+    JvmOp op = site->bytecode.op;
+    uint32_t index = site->bytecode.operand;
+    ConstantTag tag = op == JOP_NEWARRAY ? CONSTANT_STRING : class_tag(file, index);
+    bool is_member = tag == CONSTANT_FIELD || tag == CONSTANT_METHOD || tag == CONSTANT_INTERFACE_METHOD;
+    if (!is_member && tag != CONSTANT_CLASS) {
+        return tag == CONSTANT_STRING;
+    }
+    ClassReference reference = is_member ? class_reference(file, index) : (ClassReference){.owner = index};
+    const Class *named = loader_find(site->class->loader, class_text(file, reference.owner));
+    if (!named || !class_is_initialized(named) || named == LOADED(MethodHandle) || named == LOADED(VarHandle)) {
+        return false;
+    }
+    const Field *field = tag == CONSTANT_FIELD ? field_lookup(named, reference.name, reference.descriptor) : NULL;
+    return !field || class_is_initialized(field->owner);
+}
+
+void quicken_early(Thread *t, Method *method) {
+    for (Insn *insn = method->body->insns; insn < method->body->insns + method->body->count; insn++) {
+        Site site = site_of(t, method, insn);
+        if (LOAD_ACQUIRE(insn->op) == OP_RESOLVE && is_at_hand(&site)) {
+            settle(&site, insn);
+            t->exception = NULL; // it fails again if it is ever run
+        }
+    }
 }

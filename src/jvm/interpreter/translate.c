@@ -10,6 +10,7 @@ typedef enum { AT_HOME, IN_OTHER_SLOT, IS_CONSTANT, IS_SECOND_HALF } Whereabouts
 typedef struct {
     Whereabouts where;
     uint16_t slot;
+    uint16_t kind; // of a constant
     Slot constant;
 } Operand;
 
@@ -24,6 +25,8 @@ typedef struct {
     Method *method;
     Flow flow;
     bool wants_maps; // in place of code
+    uint16_t *kinds; // if not null, gets those of the slots at the instruction `kinds_index`
+    uint32_t kinds_index;
     VEC(Insn) insns;
     VEC(uint16_t) bcis;
     VEC(Jump) jumps;
@@ -41,6 +44,9 @@ typedef struct {
 } Translator;
 
 static void record_map(Translator *tr) {
+    if (tr->kinds && tr->insns.count - 1 == tr->kinds_index) {
+        memcpy(tr->kinds, tr->state.kinds, tr->state.top * sizeof *tr->kinds);
+    }
     for (uint32_t first = 0; first < tr->flow.slot_count; first += 8) {
         uint8_t bits = 0;
         for (uint32_t slot = first; slot < first + 8 && slot < tr->state.top; slot++) {
@@ -78,7 +84,7 @@ static void copy_operand(Translator *tr, uint32_t to, uint32_t position) {
     const Operand *operand = &tr->operands[position];
     uint32_t from = operand->where == IN_OTHER_SLOT ? operand->slot : position;
     if (operand->where == IS_CONSTANT) {
-        emit(tr, OP_CONSTANT, to, 0, 0)->value = operand->constant;
+        emit(tr, OP_CONSTANT, to, operand->kind, 0)->value = operand->constant;
     } else if (operand->where != IS_SECOND_HALF && from != to) {
         emit_move(tr, to, from);
     }
@@ -185,7 +191,7 @@ static bool jumps_back(const JvmInstruction *instruction) {
 static void prepare_to_branch(Translator *tr) {
     bring_home(tr, tr->flow.stack_start, tr->base);
     if (jumps_back(&tr->instruction)) {
-        emit(tr, OP_POLL, 0, 0, 0);
+        emit(tr, OP_POLL, TURNS_PER_REPORT, 0, 0);
     }
 }
 
@@ -197,6 +203,7 @@ static void translate_condition(Translator *tr) {
     Op compare = OP_IF_EQ + FORMS * ((op - JOP_IFEQ) % 6);
     if (op <= JOP_IFLE && is_last_result(tr, tr->base) && last_insn(tr)->op == OP_LCMP) {
         last_insn(tr)->op = compare + (OP_IF_LONG_EQ - OP_IF_EQ);
+        last_insn(tr)->a = 0;
         tr->result = NULL;
     } else if (op <= JOP_IFLE || (op <= JOP_IF_ICMPLE && second->where == IS_CONSTANT)) {
         emit(tr, compare + 1, 0, use(tr, tr->base), 0)->y = op <= JOP_IFLE ? 0 : second->constant.i;
@@ -213,10 +220,12 @@ static void translate_condition(Translator *tr) {
 static void translate_switch(Translator *tr) {
     const JvmInstruction *instruction = &tr->instruction;
     bool is_table = instruction->op == JOP_TABLESWITCH;
-    size_t size = sizeof(SwitchTable) + instruction->case_count * (is_table ? 1 : 2) * sizeof(int32_t);
+    size_t size =
+        sizeof(SwitchTable) + instruction->case_count * (is_table ? 2 : 3) * sizeof(int32_t) + sizeof(uint32_t);
     SwitchTable *table = tr->wants_maps ? arena_alloc(&tr->arena, 1, size) : class_alloc(tr->method->owner, 1, size);
     table->first = instruction->second;
     table->count = instruction->case_count;
+    table->hits = (uint32_t *)table->entries + table->count * (is_table ? 1 : 2);
     prepare_to_branch(tr);
     emit(tr, is_table ? OP_TABLESWITCH : OP_LOOKUPSWITCH, 0, use(tr, tr->base), 0)->pointer = table;
     jump_to(tr, jump_target(tr), &table->otherwise);
@@ -272,12 +281,12 @@ static Slot simple_constant(const JvmInstruction *instruction) {
 static void translate_ldc(Translator *tr) {
     const ClassFile *file = &tr->method->owner->file;
     if (class_tag(file, tr->instruction.operand) > CONSTANT_DOUBLE) {
-        emit_result(tr, OP_RESOLVE, 0, 0);
+        emit_result(tr, OP_RESOLVE, tr->effect.kind, 0);
         return;
     }
     uint64_t bits = class_number(file, tr->instruction.operand);
     Slot value = tr->effect.pushes == 2 ? (Slot){.j = (int64_t)bits} : (Slot){.i = (int32_t)bits};
-    push(tr, (Operand){.where = IS_CONSTANT, .constant = value});
+    push(tr, (Operand){.where = IS_CONSTANT, .kind = tr->effect.kind, .constant = value});
 }
 
 // The place of the operand after the one that starts at `position` in the bytecode's list of pops.
@@ -333,7 +342,8 @@ static void translate_by_table(Translator *tr) {
     } else if (op_is_store(op)) {
         translate_store(tr);
     } else if (op <= JOP_SIPUSH) {
-        push(tr, (Operand){.where = IS_CONSTANT, .constant = simple_constant(&tr->instruction)});
+        push(tr,
+             (Operand){.where = IS_CONSTANT, .kind = tr->effect.kind, .constant = simple_constant(&tr->instruction)});
     } else if (op_is_call(op)) {
         translate_call(tr);
     } else if (integer_ops[op]) {
@@ -368,7 +378,7 @@ static void translate_instruction(Translator *tr) {
     case JOP_JSR_W:
     case JOP_RET:
         bring_home(tr, tr->flow.stack_start, tr->base);
-        emit(tr, jumps_back(instruction) ? OP_LOOP : OP_GOTO, 0, 0, 0);
+        emit(tr, jumps_back(instruction) ? OP_LOOP : OP_GOTO, TURNS_PER_REPORT, 0, 0);
         jump_to(tr, jump_target(tr), NULL);
         break;
     case JOP_TABLESWITCH:
@@ -471,6 +481,7 @@ static Body *make_body(const Translator *tr) {
     Body *body = class_alloc(tr->method->owner, 1, sizeof(Body) + insns_size + handlers_size + bcis_size);
     char *rest = (char *)body->insns + insns_size;
     *body = (Body){.count = tr->insns.count,
+                   .calls_left = options.compile_threshold,
                    .handler_count = tr->handlers.count,
                    .lock_slot = tr->flow.code.max_locals,
                    .stack_start = tr->flow.stack_start,
@@ -488,6 +499,14 @@ Body *translate_method(Method *method, const char **problem) {
     Body *body = *problem ? NULL : make_body(&tr);
     arena_free(&tr.arena);
     return body;
+}
+
+const uint16_t *translate_slot_kinds(Method *method, uint32_t index, Arena *arena) {
+    uint16_t *kinds = ARENA_ARRAY(arena, uint16_t, method->body->slot_count);
+    Translator tr = {.method = method, .wants_maps = true, .kinds = kinds, .kinds_index = index};
+    translate(&tr);
+    arena_free(&tr.arena);
+    return kinds;
 }
 
 const uint8_t *translate_ref_maps(Method *method) {

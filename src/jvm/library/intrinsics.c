@@ -64,12 +64,15 @@ static void close_scope(Thread *t, Slot *args) {
     world_stop(t);
     for (const Thread *each = all_threads; each; each = each->next) {
         for (StackWalk walk = stack_walk(each); each != t && stack_walk_next(&walk);) {
-            for (uint32_t i = 0; walk.method->owner == accessor && i < walk.method->argument_slots; i++) {
+            is_in_use |= walk.method->owner == accessor && !walk.locals;
+            for (uint32_t i = 0; walk.method->owner == accessor && walk.locals && i < walk.method->argument_slots;
+                 i++) {
                 is_in_use |= walk.locals[i].a == args[1].a &&
                              !memmem(walk.method->name_text, walk.method->name_length, "closeScope", 10);
             }
         }
     }
+    jit_leave_newest_frames(); // a loop may have checked the scope only once
     world_resume();
     args[0].i = !is_in_use;
 }
@@ -117,7 +120,7 @@ static const struct {
                                     {"highResCounter", nano_time}, {"highResFrequency", counter_frequency})},
 };
 
-static bool matches(const char *signature, const Method *method) {
+bool method_matches(const Method *method, const char *signature) {
     if (strncmp(signature, method->name_text, method->name_length) != 0) {
         return false;
     }
@@ -126,7 +129,7 @@ static bool matches(const char *signature, const Method *method) {
 }
 
 static Intrinsic *find_entry(const IntrinsicEntry *entry, const Method *method) {
-    while (entry->signature && !matches(entry->signature, method)) {
+    while (entry->signature && !method_matches(method, entry->signature)) {
         entry++;
     }
     return entry->function;

@@ -8,6 +8,7 @@ typedef struct {
     Intrinsic *function;
 } IntrinsicEntry;
 
+bool method_matches(const Method *method, const char *signature);
 // Null if there is none.
 Intrinsic *intrinsic_for(const Method *method);
 void intrinsic_nothing(Thread *t, Slot *args);

@@ -152,7 +152,8 @@ static void resolve_member_name(Thread *t, jobject member, Class *caller, Arena 
 
 // (MemberName, Class caller, int lookupMode, boolean isSpeculative)
 static void resolve(Thread *t, Slot *args) {
-    Class *caller = args[1].a ? mirror_class(args[1].a) : NULL;
+    enum { UNCONDITIONAL = 0x20 }; // a public lookup, whose class plays no part
+    Class *caller = args[1].a && args[2].i != UNCONDITIONAL ? mirror_class(args[1].a) : NULL;
     const Object *named = ref_at(args[0].a, offsets.MemberName_clazz);
     if (*target_of(args[0].a) || (caller && named && !check_class_accessible(t, caller, mirror_class(named)))) {
         return;

@@ -67,7 +67,7 @@ JNIEXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env) {
     return NULL;
 }
 
-static bool is_privileged_call(const Method *method) {
+bool method_is_privileged_call(const Method *method) {
     return utf8_is(method_name(method), "executePrivileged") &&
            strcmp(method->owner->name, "java/security/AccessController") == 0;
 }
@@ -78,7 +78,7 @@ JNIEXPORT jobject JVM_GetStackAccessControlContext(JNIEnv *env, UNUSED jclass un
     Cell *first = t->handles_next;
     const Slot *privileged = NULL; // executePrivileged's action, context and caller
     for (StackWalk walk = stack_walk(t); !privileged && stack_walk_next(&walk);) {
-        privileged = is_privileged_call(walk.method) ? walk.locals : NULL;
+        privileged = method_is_privileged_call(walk.method) ? walk.locals : NULL;
         const Object *mirror = privileged ? privileged[2].a : walk.method->owner->mirror.object;
         Object *domain = mirror ? ref_at(mirror, offsets.Class_vm_domain) : NULL;
         handle(t, t->handles_next > first && t->handles_next[-1].object == domain ? NULL : domain);

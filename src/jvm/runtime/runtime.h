@@ -1,7 +1,7 @@
 // What C code needs to work with Java: strings, exceptions, calls, boxes and stack walks.
 #pragma once
 
-#include "jvm/runtime/thread.h"
+#include "jvm/jit/jit.h"
 
 // string.c. Text is modified UTF-8; four-byte sequences and stray bytes are accepted too.
 
@@ -71,10 +71,11 @@ bool widen(Slot *value, char from, char to);
 // Steps through a thread's Java frames, from the newest. It must be the current thread, or stopped.
 typedef struct {
     const Frame *next;
-    const Frame *end;
+    const Thread *thread;
     Method *method;
     uint32_t bci;
-    const Slot *locals;
+    const Slot *locals; // null in compiled code
+    CompiledWalk compiled;
 } StackWalk;
 
 StackWalk stack_walk(const Thread *thread);
@@ -90,6 +91,11 @@ void stack_element_fill(Thread *t, jobject element, Method *method, uint32_t bci
 // Another thread's StackTraceElement[], or null if the thread is not alive.
 jobjectArray thread_stack_trace(Thread *t, jobject thread, int32_t limit);
 jstring class_java_name(Thread *t, Class *class);
+
+// library/stacks.c
+
+// Access control reads such a method's arguments from its frame.
+bool method_is_privileged_call(const Method *method);
 
 // library/threads.c
 

@@ -23,10 +23,14 @@ void safepoint_block(Thread *t) {
     world_unlock();
 }
 
-void thread_request_poll(Thread *target) { STORE_ORDERED(target->stack_gap, INTPTR_MAX); }
+void thread_request_poll(Thread *target) {
+    STORE_ORDERED(target->stack_gap, INTPTR_MAX);
+    STORE_ORDERED(target->native_limit, UINTPTR_MAX);
+}
 
 void safepoint_poll(Thread *t) {
     STORE_ORDERED(t->stack_gap, STACK_GAP);
+    STORE_ORDERED(t->native_limit, (uintptr_t)t->c_stack_limit);
     if (LOAD_ORDERED(world_is_stopping) && !t->critical_count) {
         safepoint_block(t);
     }

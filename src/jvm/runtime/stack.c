@@ -16,11 +16,18 @@ typedef struct {
 
 typedef VEC(Place) Places;
 
-StackWalk stack_walk(const Thread *thread) { return (StackWalk){.next = thread->frame, .end = thread->stack_end}; }
+StackWalk stack_walk(const Thread *thread) { return (StackWalk){.next = thread->frame, .thread = thread}; }
 
 bool stack_walk_next(StackWalk *walk) {
-    while (walk->next < walk->end) {
+    walk->locals = NULL;
+    while (!jit_walk_next(&walk->compiled, walk->thread, &walk->method, &walk->bci)) {
+        if (walk->next == walk->thread->stack_end) {
+            return false;
+        }
         const Frame *frame = walk->next++;
+        if (frame_is_compiled(frame)) {
+            walk->compiled = (CompiledWalk){.next = (NativeFrame)frame->pc};
+        }
         if (frame->method && !(frame->method->access & ACC_ABSTRACT)) {
             walk->method = frame->method;
             walk->bci = frame_bci(frame);
@@ -28,7 +35,7 @@ bool stack_walk_next(StackWalk *walk) {
             return true;
         }
     }
-    return false;
+    return true;
 }
 
 bool method_is_hidden(Method *method) {

@@ -83,6 +83,7 @@ static void thread_free(Thread *thread) {
     *link = thread->next;
     munmap(thread->stack, (size_t)((char *)thread->handles_end - (char *)thread->stack));
     free(thread->local_frames.items);
+    free(thread->diversions.items);
     thread->next = unused_threads;
     unused_threads = thread;
     vm_unlock();
@@ -99,6 +100,8 @@ static void bind_to_c_thread(Thread *t) {
         pthread_attr_destroy(&attributes);
     }
     t->c_stack_limit = (char *)low + (size > 2 * C_STACK_MARGIN ? C_STACK_MARGIN : size / 2);
+    t->native_limit = (uintptr_t)t->c_stack_limit;
+    t->cards = heap_cards;
     current_thread = t;
     become_running(t);
 }

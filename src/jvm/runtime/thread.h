@@ -14,7 +14,7 @@
 #include "jvm/vm.h"
 
 typedef struct {
-    Method *method; // null in the record that a call from C leaves below its callee
+    Method *method; // null in the record that a call from C leaves below its callee, and for compiled code
     const Insn *pc; // up to date only while the frame calls out
     Slot *slots;
 } Frame;
@@ -41,6 +41,8 @@ enum { FRAME_SLOT_LIMIT = 65535, STACK_GAP = (FRAME_SLOT_LIMIT + 1024) * sizeof(
 struct Thread {
     JNIEnv env; // first, so that a JNIEnv * is a Thread *
     intptr_t stack_gap;
+    uintptr_t native_limit; // compiled code polls if its stack pointer is below this
+    uint8_t *cards;
     char *allocation_next;
     char *allocation_end;
     Frame *frame;
@@ -58,7 +60,8 @@ struct Thread {
     Slot *stack;
     Frame *stack_end;
     char *c_stack_limit;
-    uint32_t critical_count; // of JNI's critical regions, inside which it stays running
+    VEC(struct Diversion) diversions; // of compiled frames that may not go on, oldest first
+    uint32_t critical_count;          // of JNI's critical regions, inside which it stays running
     uint32_t hash_state;
     Cell object;
     Cell async_exception;
