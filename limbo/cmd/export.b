@@ -95,7 +95,7 @@ isallowed(call: Sys->Connection): int
 # They would give a client the console, the network, and other clients' connections.
 hidedevices()
 {
-	for (places := list of {"/chan", "/dev", "/dis", "/env", "/fd", "/net", "/prog"}; places != nil; places = tl places)
+	for (places := list of {"/chan", "/dev", "/dis/lib", "/dis", "/env", "/fd", "/net", "/prog"}; places != nil; places = tl places)
 		if (!issame(sys->stat(hd places).t1, sys->stat(".").t1))
 			sys->unmount(nil, hd places);
 	sys->unmount("#/", "/");

@@ -6,7 +6,8 @@ enum { IMMEDIATE_LIMIT = 1 << 29, FILLED_LIMIT = 1 << 22 };
 int32_t data_allocate(uint32_t size, uint32_t alignment) {
     uint32_t offset = align_up(gen.module->data_size, alignment);
     if (offset + size > DIS_TYPE_SIZE_LIMIT) {
-        offset = report(gen.span, "the module has more than 16 MiB of data");
+        report(gen.span, "the module has more than 16 MiB of data");
+        offset = 0;
     }
     gen.module->data_size = (int32_t)(offset + size);
     return (int32_t)offset;
@@ -53,8 +54,8 @@ static void store_elements(const Node *value, int64_t first, int64_t last, Type 
     }
     if (last - first > FILLED_LIMIT || (last + 1) * type_size(element) >= IMMEDIATE_LIMIT ||
         gen.module->data.count > FILLED_LIMIT) {
-        last = first - 1 +
-               report(value->span, "this global array is too big to fill as the module loads; fill it in a function");
+        report(value->span, "this global array is too big to fill as the module loads; fill it in a function");
+        return;
     }
     for (int64_t index = first; index <= last; index++) {
         data_store((int32_t)(index * element->size), value);

@@ -96,6 +96,22 @@ def test_files_are_made_changed_and_removed(root, client):
     assert [path.name for path in root.iterdir()] == ["sub"]
 
 
+def test_a_change_keeps_what_styx_cannot_say_and_refuses_another_group(root, client):
+    (root / "sub").chmod(0o1755)
+    client.walk(1, "sub")
+    change(client, 1, mode=1 << 31 | 0o700, group=(root / "sub").group())
+    assert (root / "sub").stat().st_mode & 0o7777 == 0o1700
+    with pytest.raises(StyxError, match="can't be changed"):
+        change(client, 1, group="another")
+
+
+def test_an_export_of_an_inferno_tree_has_only_its_own_libraries(root):
+    (root / "dis/lib").mkdir(parents=True)
+    with exporting(root) as (address, _), closing(dial(address)) as client:
+        client.attach().open(1, "dis", "lib")
+        assert client.read(1) == b""
+
+
 def test_a_directory_is_read_in_whole_entries_and_has_no_devices(root, client):
     wanted = {"file", "sub", *(f"name{number}" for number in range(50))}
     for name in wanted:

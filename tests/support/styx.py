@@ -31,9 +31,10 @@ def message(kind: int, tag: int, body: bytes) -> bytes:
     return struct.pack("<IBH", 7 + len(body), kind, tag) + body
 
 
-def stat(name: str = "", mode: int = 0xFFFFFFFF, length: int = 2**64 - 1) -> bytes:
+def stat(name: str = "", mode: int = 0xFFFFFFFF, length: int = 2**64 - 1, group: str = "") -> bytes:
     """A packed stat, whose other fields say to change nothing."""
-    body = b"\xff" * 19 + struct.pack("<I", mode) + b"\xff" * 8 + struct.pack("<Q", length) + text(name) + text("") * 3
+    body = b"\xff" * 19 + struct.pack("<I", mode) + b"\xff" * 8 + struct.pack("<Q", length)
+    body += text(name) + text("") + text(group) + text("")
     return struct.pack("<H", len(body)) + body
 
 

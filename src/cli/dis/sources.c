@@ -14,7 +14,7 @@ const char *installed_folder(Arena *arena, const char *name) {
 
 bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(basename(path), '.');
-    return dot && strcmp(dot, extension) == 0;
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 bool complain(const char *file, const char *format, ...) {

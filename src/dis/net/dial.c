@@ -73,7 +73,10 @@ static void try_all(const char *address, const char *verb, const char *local, Co
         try_address(text("%s%s", network, protocol), text("%s %s%s", verb, rest, ending), has_data, connection);
         return;
     }
-    bool goes_on = tell(cs, text("%s!%s", protocol, rest)) && !thread_fail("can't translate address");
+    bool goes_on = tell(cs, text("%s!%s", protocol, rest));
+    if (goes_on) {
+        thread_fail("can't translate address"); // unless an attempt gives a better cause
+    }
     for (char *line; goes_on && (line = read_line(cs));) {
         char *clone = strsep(&line, " ");
         clone[basename(clone) - clone - (basename(clone) != clone)] = 0;

@@ -76,8 +76,7 @@ char *look_up(const char *host, const char *service, Protocol protocol) {
     if (snprintf(question.host, NAME_SIZE, "%s", host) >= NAME_SIZE ||
         snprintf(question.service, NAME_SIZE, "%s", service) >= NAME_SIZE || !*service ||
         strtoull(service, NULL, 10) > UINT16_MAX) {
-        thread_fail("bad network address");
-        return NULL;
+        return refusal("bad network address");
     }
     char *answer = scratch(ANSWER_SIZE);
     return resolve(&question, AI_NUMERICHOST | AI_NUMERICSERV, answer) || resolve_aside(&question, answer) ? answer

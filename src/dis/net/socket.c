@@ -189,7 +189,10 @@ static bool reach(Socket *socket, const Address *address) {
     int descriptor = socket->watch.descriptor;
     socket->state = SOCKET_CONNECTING;
     while (connect(descriptor, &address->any, address->size) != 0 && errno != EISCONN) {
-        if (errno != EINPROGRESS && errno != EALREADY ? !host_failure() : !wait_again(socket, WRITING, NEVER)) {
+        if (errno != EINPROGRESS && errno != EALREADY) {
+            return host_failure();
+        }
+        if (!wait_again(socket, WRITING, NEVER)) {
             return false;
         }
     }

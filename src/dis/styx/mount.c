@@ -153,8 +153,8 @@ const Device mount_device = {.letter = 'M',
 static File *begin(File *connection, uint8_t type, uint32_t proof, const char *tree) {
     static uint32_t instances;
     StyxMessage message = {.type = type, .other_fid = proof, .data = text_bytes(user_name()), .tree = text_bytes(tree)};
-    if (message.tree.size >= NAME_SIZE && !thread_fail("name too long")) {
-        return NULL;
+    if (message.tree.size >= NAME_SIZE) {
+        return refusal("name too long");
     }
     if (!client_of(connection, USUAL_MESSAGE_SIZE) || !client_call(connection->client, &message, NULL, 0)) {
         return NULL;
@@ -168,7 +168,7 @@ static File *begin(File *connection, uint8_t type, uint32_t proof, const char *t
 
 static File *attach(File *connection, const File *proof, const char *tree) {
     if (proof && (proof->device != &mount_device || ((Remote *)proof->state)->connection != connection)) {
-        return thread_fail(WRONG_USE) ? connection : NULL;
+        return refusal(WRONG_USE);
     }
     return begin(connection, STYX_ATTACH, proof ? ((Remote *)proof->state)->fid : STYX_NO_FID, tree);
 }

@@ -109,7 +109,7 @@ static File *walk_down(File *from, const char *name) {
 static File *walk_up(const Tree *tree, File *from) {
     char *path = scratch_text(text_bytes(from->path));
     *strrchr(path, '/') = 0;
-    File *file = file_is_directory(from) || thread_fail(NOT_A_DIRECTORY) ? file_share(tree->root) : NULL;
+    File *file = file_is_directory(from) ? file_share(tree->root) : refusal(NOT_A_DIRECTORY);
     file_drop(from);
     for (char *name; file && (name = strsep(&path, "/"));) {
         file = *name ? walk_down(file, name) : file;
@@ -203,7 +203,7 @@ static bool change_file(const Tree *tree, File *file, const StyxMessage *request
     Stat stat;
     return may_alter(tree) &&
            (stat_unpack(&(ByteReader){.bytes = request->data}, &stat) || thread_fail("malformed stat")) &&
-           (!*stat.name || strcmp(stat.name, "/") == 0 || is_below_root(file)) && file_change(file, &stat);
+           (!*stat.name || is_below_root(file)) && file_change(file, &stat);
 }
 
 // A removal may use up the file, so it gets its own.

@@ -94,8 +94,7 @@ bool walk_by_listing(File *from, const char *name, File *to) {
 
 File *file_walk(File *from, const char *name) {
     if (name && !file_is_directory(from)) {
-        thread_fail(NOT_A_DIRECTORY);
-        return NULL;
+        return refusal(NOT_A_DIRECTORY);
     }
     File *to = host_resize(NULL, sizeof *to);
     *to = (File){.device = from->device,

@@ -113,7 +113,16 @@ int32_t read_from_text(const char *text, size_t length, uint8_t *buffer, uint32_
 // In scratch memory, without a final newline.
 char *written_text(const uint8_t *buffer, uint32_t size);
 const char *user_name(void);
-static inline int32_t failure(const char *cause) { return thread_fail("%s", cause) - 1; }
+// These fail, for a function that returns a count or a pointer.
+static inline int32_t failure(const char *cause) {
+    thread_fail("%s", cause);
+    return -1;
+}
+
+static inline void *refusal(const char *cause) {
+    thread_fail("%s", cause);
+    return NULL;
+}
 
 // The host's.
 extern const Device host_device;

@@ -235,8 +235,9 @@ static bool rename_within(File *file, const char *name) {
     parent.path = strndupa(host->path, basename(host->path) - 1 - host->path);
     HostFile *renamed = host_file(&parent, name);
     struct stat status;
-    if (lstat(renamed->path, &status) == 0 ? !thread_fail(FILE_EXISTS)
-                                           : rename(host->path, renamed->path) != 0 && !host_failure()) {
+    bool is_renamed = lstat(renamed->path, &status) == 0 ? thread_fail(FILE_EXISTS)
+                                                         : rename(host->path, renamed->path) == 0 || host_failure();
+    if (!is_renamed) {
         free(renamed);
         return false;
     }
@@ -248,9 +249,27 @@ static bool rename_within(File *file, const char *name) {
     return true;
 }
 
+static bool keeps_owner(File *file, const Stat *changes) {
+    Stat now;
+    return host_stat(file, &now) && (((!*changes->user || strcmp(changes->user, now.user) == 0) &&
+                                      (!*changes->group || strcmp(changes->group, now.group) == 0)) ||
+                                     thread_fail(NO_PERMISSION ": a host file's owner and group can't be changed"));
+}
+
+// Styx has no bits for set-group-id and the like. A folder keeps them, and as with a write, a file loses them.
+static int change_mode(const char *path, uint32_t mode) {
+    struct stat status;
+    return stat(path, &status) == 0
+               ? chmod(path, (S_ISDIR(status.st_mode) ? status.st_mode & 07000 : 0) | (mode & 0777))
+               : -1;
+}
+
 // By Styx's rule, a change of nothing asks for the file to be on the disk.
 static bool host_change(File *file, const Stat *stat) {
     int descriptor = ((HostFile *)file->state)->descriptor;
+    if (!keeps_owner(file, stat)) {
+        return false;
+    }
     if (!*stat->name && (stat->mode & stat->atime & stat->mtime) == UINT32_MAX && stat->length == UINT64_MAX) {
         return descriptor < 0 || file->is_stream || fsync(descriptor) == 0 || host_failure();
     }
@@ -261,10 +280,12 @@ static bool host_change(File *file, const Stat *stat) {
     struct timespec times[] = {{stat->atime, stat->atime == UINT32_MAX ? UTIME_OMIT : 0},
                                {stat->mtime, stat->mtime == UINT32_MAX ? UTIME_OMIT : 0}};
     return ((stat->length == UINT64_MAX || file_is_directory(file) || truncate(path, (off_t)stat->length) == 0) &&
-            (stat->mode == UINT32_MAX || chmod(path, stat->mode & 0777) == 0) &&
+            (stat->mode == UINT32_MAX || change_mode(path, stat->mode) == 0) &&
             utimensat(AT_FDCWD, path, times, 0) == 0) ||
            host_failure();
 }
+
+static int32_t checked_count(ssize_t count) { return count >= 0 || host_failure() ? (int32_t)count : -1; }
 
 // The standard streams are shared with other processes, so they can't be made non-blocking.
 static bool wait_until_ready(int descriptor, short events) {
@@ -278,13 +299,14 @@ int32_t host_stream_read(int descriptor, uint8_t *buffer, uint32_t size) {
         }
         ssize_t count = read(descriptor, buffer, size);
         if (count >= 0 || (errno != EAGAIN && errno != EINTR)) {
-            return count >= 0 ? (int32_t)count : host_failure() - 1;
+            return checked_count(count);
         }
     }
 }
 
 int32_t host_stream_write(int descriptor, const uint8_t *buffer, uint32_t size) {
-    bool is_standard = descriptor <= STDERR_FILENO, may_hold_up = is_standard && threads->next;
+    bool is_standard = descriptor <= STDERR_FILENO,
+         may_hold_up = is_standard && (scheduler_services || !threads || threads->next);
     for (uint32_t done = 0; done < size;) {
         if (may_hold_up && !wait_until_ready(descriptor, POLLOUT)) {
             return -1;
@@ -309,7 +331,7 @@ static int32_t host_read(File *file, uint8_t *buffer, uint32_t size, uint64_t of
         return host_stream_read(descriptor, buffer, size);
     }
     ssize_t count = pread(descriptor, buffer, size, (off_t)offset);
-    return count >= 0 ? (int32_t)count : host_failure() - 1;
+    return checked_count(count);
 }
 
 static int32_t host_write(File *file, const uint8_t *buffer, uint32_t size, uint64_t offset) {
@@ -318,7 +340,7 @@ static int32_t host_write(File *file, const uint8_t *buffer, uint32_t size, uint
         return host_stream_write(descriptor, buffer, size);
     }
     ssize_t count = pwrite(descriptor, buffer, size, (off_t)offset);
-    return count >= 0 ? (int32_t)count : host_failure() - 1;
+    return checked_count(count);
 }
 
 static void host_close(File *file) {
@@ -352,10 +374,12 @@ File *host_attach(const char *folder, bool is_read_only) {
     static char roots[2][PATH_MAX];
     struct stat status;
     char *root = roots[is_read_only];
-    if (!realpath(folder, root) || stat(root, &status) != 0
-            ? !host_failure()
-            : !S_ISDIR(status.st_mode) && !thread_fail(NOT_A_DIRECTORY)) {
+    if (!realpath(folder, root) || stat(root, &status) != 0) {
+        host_failure();
         return NULL;
+    }
+    if (!S_ISDIR(status.st_mode)) {
+        return refusal(NOT_A_DIRECTORY);
     }
     File *file = file_new(&host_device, instances++,
                           host_file(&(HostFile){.root = root, .path = root, .is_read_only = is_read_only}, NULL));

@@ -94,7 +94,7 @@ static File *step(Namespace *space, File *from, const char *name) {
     const Mount *mount = *find_mount(space, from);
     Union *members = from->mounted ? from->mounted : mount ? mount->members : NULL;
     if (strlen(name) >= NAME_SIZE) {
-        return thread_fail("file name too long") ? from : NULL;
+        return refusal("file name too long");
     }
     if (!members) {
         return file_walk(from, name);
@@ -142,20 +142,20 @@ static File *attach(const Namespace *space, const char *path) {
     char *name = joined("", path[1] ? path + 2 : "") + 1;
     *strchrnul(name, '/') = 0;
     if (space->hides_devices && (!strchr("|des", path[1]) || *name)) {
-        return thread_fail("mount/attach disallowed") ? space->root : NULL;
+        return refusal("mount/attach disallowed");
     }
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
         if (devices[i]->letter == path[1]) {
             return devices[i]->attach();
         }
     }
-    return path[1] == srv_device.letter || thread_fail("unknown device in # filename") ? srv_attach(name) : NULL;
+    return path[1] == srv_device.letter ? srv_attach(name) : refusal("unknown device in # filename");
 }
 
 // The file that a path starts from, and the names after that.
 static File *start_of(Namespace *space, const char *path, char **names) {
     if (!*path) {
-        return thread_fail(NO_SUCH_FILE) ? space->root : NULL;
+        return refusal(NO_SUCH_FILE);
     }
     if (*path == '#') {
         clean(*names = joined("", path[1] ? strchrnul(path + 2, '/') : ""));
@@ -213,7 +213,7 @@ File *namespace_create(File *directory, const char *name, int32_t mode, uint32_t
                           : permissions & MODE_DIRECTORY && (mode & OPEN_ACCESS) != OPEN_READ ? IS_A_DIRECTORY
                           : strlen(name) >= NAME_SIZE                                         ? "file name too long"
                                                                                               : NULL;
-    File *file = !problem || thread_fail("%s", problem) ? file_walk(target, NULL) : NULL;
+    File *file = problem ? refusal(problem) : file_walk(target, NULL);
     if (!file || !file->device->create(file, name, mode & ~OPEN_EXCLUSIVE, permissions)) {
         file_drop(file);
         return NULL;
@@ -315,7 +315,7 @@ static void add_binding(Namespace *space, File *file, File *point, int32_t flags
 
 bool path_bind(File *file, const char *on, int32_t flags) {
     bool is_valid = !(flags & ~(BIND_ORDER | BIND_CREATE | BIND_CACHE)) && (flags & BIND_ORDER) != BIND_ORDER;
-    File *point = file && (is_valid || thread_fail(BAD_CALL)) ? find_point(on) : NULL;
+    File *point = !file ? NULL : is_valid ? find_point(on) : refusal(BAD_CALL);
     bool fits =
         point &&
         ((file_is_directory(file) == file_is_directory(point) && (file_is_directory(file) || !(flags & BIND_ORDER))) ||

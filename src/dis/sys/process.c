@@ -57,8 +57,7 @@ File *descriptor_file(int32_t number) {
     if ((uint32_t)number < table->count && table->files[number]) {
         return file_share(table->files[number]);
     }
-    thread_fail("fd out of range or not open");
-    return NULL;
+    return refusal("fd out of range or not open");
 }
 
 int32_t descriptor_install(File *file, int32_t number) {

@@ -10,7 +10,7 @@ static uint32_t which_file(const File *file) { return file->qid.path & ((1 << FI
 
 static Thread *thread_of(const File *file) {
     Thread *thread = thread_find((int32_t)(file->qid.path >> FILE_BITS));
-    return (thread && !thread->is_killed) || thread_fail("thread exited") ? thread : NULL;
+    return thread && !thread->is_killed ? thread : refusal("thread exited");
 }
 
 static File *prog_attach(void) { return file_new(&prog_device, 0, NULL); }

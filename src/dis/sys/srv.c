@@ -303,9 +303,11 @@ static bool srv_change(File *file, const Stat *changes) {
 static File *srv_open(File *file, int32_t mode) {
     static uint32_t fids;
     Node *node = node_of(file);
-    if ((mode & OPEN_REMOVE && !is_owner()) ||
-        (node->stat.mode & MODE_EXCLUSIVE && node->opened && !thread_fail("file is in use"))) {
+    if (mode & OPEN_REMOVE && !is_owner()) {
         return NULL;
+    }
+    if (node->stat.mode & MODE_EXCLUSIVE && node->opened) {
+        return refusal("file is in use");
     }
     node->opened++;
     ((Served *)file->state)->fid = ++fids;
