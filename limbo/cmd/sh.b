@@ -42,31 +42,19 @@ run()
 
 interpret(input: ref Iobuf, prompts: int): string
 {
-	(shell, text, status) := (ref Shell(nil, nil, nil), "", "");
-	for (;;) {
-		if (prompts)
-			sys->fprint(sys->fildes(2), "%c ", "%>"[text != nil]);
-		if ((line := input.gets('\n')) == nil)
-			break;
-		if (len line >= 2 && line[len line - 2:] == "\r\n")
-			line = line[:len line - 2] + "\n";
+	(shell, status) := (ref Shell(nil, nil, nil), "");
+	while (readline(p := ref Parser(input, prompts, nil, 0, 0))) {
 		{
-			node := parse(text += line);
-			text = nil;
-			if (node != nil)
+			if ((node := parse(p)) != nil)
 				status = evaluate(shell, node);
 		} exception e {
-		"more" => ;
 		"exit:*" => return e[len "exit:":];
 		"syntax:*" =>
-			text = nil;
 			status = report(e);
 			if (!prompts)
 				return status;
 		}
 	}
-	if (text != nil)
-		return report("syntax: the input ends within a command");
 	return status;
 }
 

@@ -1,4 +1,4 @@
-# The shell's parser. It raises "more" if the text ends too soon, and "syntax: ..." for a mistake.
+# The shell's parser. It reads only the lines that a command needs, and raises "syntax: ..." for a mistake.
 
 # A word is pieces side by side.
 Plain, Quoted, Variable: con iota;
@@ -31,15 +31,30 @@ Special: con " \t\r\n;&|<>{}";
 Name: con "a-zA-Z0-9_";
 
 Parser: adt {
-	text: string;
+	input: ref Iobuf;
+	prompts: int;
+	text: string;	# the command's lines so far
 	at: int;
+	depth: int;	# of braces
 };
 
-parse(text: string): ref Node
+# Adds a line to the text, unless the input has ended.
+readline(p: ref Parser): int
 {
-	node := sequence(p := ref Parser(text, 0));
-	if (p.at < len text)
-		raise "syntax: unexpected " + text[p.at:p.at + 1];
+	if (p.prompts)
+		sys->fprint(sys->fildes(2), "%c ", "%>"[p.text != nil]);
+	line := p.input.gets('\n');
+	if (len line >= 2 && line[len line - 2:] == "\r\n")
+		line = line[:len line - 2] + "\n";
+	p.text += line;
+	return line != nil;
+}
+
+parse(p: ref Parser): ref Node
+{
+	node := sequence(p);
+	if (p.at < len p.text)
+		raise "syntax: unexpected " + p.text[p.at:p.at + 1];
 	return node;
 }
 
@@ -78,7 +93,7 @@ scan(p: ref Parser, class: string): string
 # sequence: { choice ( ";" | "&" | newline ) }
 sequence(p: ref Parser): ref Node
 {
-	while (accepts(p, "\n") || accepts(p, ";"))
+	while (accepts(p, "\n") || accepts(p, ";") || (peek(p) == 0 && p.depth > 0 && readline(p)))
 		;
 	if (peek(p) == 0 || peek(p) == '}')
 		return nil;
@@ -113,7 +128,7 @@ pipeline(p: ref Parser): ref Node
 # command: name "=" { word } | "{" sequence "}" { redirection } | ( word | redirection ) { word | redirection }
 command(p: ref Parser): ref Node
 {
-	while (accepts(p, "\n"))
+	while (accepts(p, "\n") || (peek(p) == 0 && readline(p)))
 		;
 	start := p.at;
 	if ((name := scan(p, Name)) != nil && takes(p, "="))
@@ -121,7 +136,9 @@ command(p: ref Parser): ref Node
 	p.at = start;
 	(node, redirections) := (ref Node.Simple(nil), ref Redirections(nil));
 	if (accepts(p, "{")) {
+		p.depth++;
 		block := ref Node.Pair(";", sequence(p), nil);
+		p.depth--;
 		expect(p, accepts(p, "}"), "}");
 		expect(p, words(p, redirections) == nil, "nothing but redirections after }");
 		return redirected(block, redirections.reversed);
@@ -134,7 +151,7 @@ command(p: ref Parser): ref Node
 expect(p: ref Parser, isthere: int, what: string)
 {
 	if (!isthere && peek(p) == 0)
-		raise "more";
+		raise "syntax: the input ends within a command";
 	if (!isthere)
 		raise "syntax: expected " + what;
 }
@@ -175,6 +192,14 @@ redirection(p: ref Parser): Redirection
 	return r;
 }
 
+# The text up to the next quote, on whichever line.
+quoted(p: ref Parser): string
+{
+	for (text := scan(p, "^'"); p.at == len p.text && readline(p);)
+		text += scan(p, "^'");
+	return text;
+}
+
 # word: { plain text | "'" any text, with '' for a quote "'" | "$" name | "$*" }
 word(p: ref Parser): Word
 {
@@ -185,7 +210,7 @@ word(p: ref Parser): Word
 		return (Variable, name) :: word(p);
 	}
 	if (takes(p, "'")) {
-		for (text := scan(p, "^'"); takes(p, "''"); text += "'" + scan(p, "^'"))
+		for (text := quoted(p); takes(p, "''"); text += "'" + quoted(p))
 			;
 		expect(p, takes(p, "'"), "'");
 		return (Quoted, text) :: word(p);

@@ -31,6 +31,7 @@ SCRIPTS = [
     ("echo 'echo $2 $*' > s; sh s a b", "b a b\n"),
     ("echo 'a\nb' |\n cat", "a\nb\n"),
     ("mkdir -p dis/lib; echo ok", "ok\n"),
+    ("{\n# a comment\n{ echo 'a\n\n''b' &&\n\n echo c\n}\n} | cat\necho d", "a\n\n'b\nc\nd\n"),
 ]
 
 
@@ -44,6 +45,8 @@ def test_a_script_prints(tmp_path, commands, output):
     [
         ("absent", "sh: cannot run absent"),
         ("echo 'a", "ends within a command"),
+        ("{ rm f\n", "ends within a command"),
+        ("echo }\nrm f", "unexpected }"),
         ("echo a | ; echo b", "expected a command"),
         ("echo }", "unexpected }"),
         ("cat < absent", "cannot open absent"),

@@ -57,7 +57,8 @@ static const char *find_program(const char *name, const MachineOptions *options)
 static bool get_module(MachineOptions *options, Folders *folders) {
     if (!has_extension(options->path, ".b") && !has_extension(options->path, ".s")) {
         return read_whole_file(&arena, options->path, &options->module) ||
-               complain(options->path, "cannot read: %s", strerror(errno));
+               complain(options->path, "cannot read: %s%s", strerror(errno),
+                        strchr(basename(options->path), '.') ? "" : "; nor is it a command in /dis");
     }
     DisModule module;
     VEC_PUSH(&arena, folders, installed_folder(&arena, "module"));
