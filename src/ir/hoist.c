@@ -1,8 +1,8 @@
 // Moves what doesn't change in a loop to the block before it, and replaces range checks on its counter by checks there.
 //
-// A guard moves only if that block ends with a state and a jump, and it runs on every turn. It may then fail where the
-// loop would not have, so a front end stops giving the state once that happens. A read can't pass the guard that
-// makes it safe, since it takes its base or index from that guard; ir_unpin undoes those ties afterwards.
+// A guard moves only if that block ends with an IR_BEFORE_LOOP state and a jump, and it runs on every turn. It may then
+// fail where the loop would not have, so a front end stops giving the state once that happens. A read can't pass the
+// guard that makes it safe, since it takes its base or index from that guard; ir_unpin undoes those ties afterwards.
 // Needs no unreachable blocks. Keeps the control flow graph.
 #include "ir/builder.h"
 #include "ir/frequency.h"
@@ -169,7 +169,8 @@ static void hoist_loop(Hoister *h, U32Vec *blocks) {
     }
     U32Vec *insts = &ir_block(fn, h->before.block)->insts;
     IrValue jump = VEC_POP(insts);
-    h->state = insts->count && ir_inst(fn, VEC_LAST(insts))->op == IR_STATE ? VEC_LAST(insts) : IR_NONE;
+    const IrInst *last = insts->count ? ir_inst(fn, VEC_LAST(insts)) : NULL;
+    h->state = last && last->op == IR_STATE && last->variant == IR_BEFORE_LOOP ? VEC_LAST(insts) : IR_NONE;
     VEC_EACH(id, blocks) {
         hoist_from(h, *id);
     }

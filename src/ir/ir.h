@@ -87,6 +87,9 @@ typedef struct {
 // the logarithm of a size.
 enum { IR_OBJECT_OWNER = 0 };
 
+// The variant of a state that goes on at the start of the loop that follows it.
+enum { IR_BEFORE_LOOP = 1 };
+
 typedef struct {
     uint8_t op;      // IrOp
     uint8_t type;    // IrType

@@ -12,6 +12,7 @@ if(NOT FERRY_SANITIZE)
     target_compile_definitions(jvm PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
     # Java's integers wrap, its floats round after each operation, and the heap is read as many types.
     target_compile_options(jvm PRIVATE -fwrapv -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+    set_source_files_properties(src/jvm/library/strings.c PROPERTIES COMPILE_OPTIONS -O3) # for vector loops
     target_include_directories(jvm SYSTEM PRIVATE ${jdk_bin}/../include ${jdk_bin}/../include/linux)
     target_link_libraries(jvm PRIVATE ferry_native ferry_ir ferry_classfile ferry_base PkgConfig::FFI Threads::Threads m)
     target_link_options(jvm PRIVATE LINKER:--no-undefined,--version-script=${PROJECT_SOURCE_DIR}/src/jvm/exports.map)

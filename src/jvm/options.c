@@ -87,6 +87,7 @@ static bool take_flag(const char *option) {
         bool value;
     } flags[] = {
         {"-XX:+CollectAlways", &options.collect_always, true},
+        {"-Xshare:off", &options.shares_classes, false},
         {"-Xbatch", &options.waits_for_compiler, true},
         {"-XX:+PrintCompilation", &options.print_compilation, true},
         {"-XX:+CheckIR", &options.check_ir, true},
@@ -286,6 +287,7 @@ bool options_parse(const JavaVMInitArgs *args) {
     options = (Options){.stack_size = DEFAULT_STACK_SIZE,
                         .compile_threshold = DEFAULT_THRESHOLD,
                         .code_cache_size = DEFAULT_CODE_CACHE_SIZE,
+                        .shares_classes = true,
                         .verify_application = true,
                         .helpful_null_messages = true};
     Error error = {0};

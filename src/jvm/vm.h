@@ -46,6 +46,7 @@ typedef struct {
     bool few_registers;
     bool no_optimize;
     bool perf_map;
+    bool shares_classes;
     bool verify_application;
     bool verify_library;
     bool enable_preview;

@@ -2,6 +2,7 @@
 #include "native/emitter.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,10 +22,28 @@ bool cache_write(NativeCache *cache, Bytes code) {
     return true;
 }
 
+// If a standard stream is closed, what is written to it must not land in the code.
+static int open_code_file(void) {
+    int first = memfd_create("ferry-code", MFD_CLOEXEC);
+    int file = first < 0 ? -1 : fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (first >= 0) {
+        close(first);
+    }
+    return file;
+}
+
+// perf reads a map of symbols only for anonymous memory. It doesn't hear of a mapping that is moved over some.
+static char *map_code(int file, size_t size) {
+    void *code = mmap(NULL, size, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
+    void *place = mmap(NULL, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return code == MAP_FAILED || place == MAP_FAILED ? MAP_FAILED
+                                                     : mremap(code, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, place);
+}
+
 bool native_cache_open(NativeCache *cache, const NativeClient *client, size_t size, Error *error) {
     size = size / CODE_ALIGNMENT * CODE_ALIGNMENT;
-    *cache = (NativeCache){.client = *client, .file = memfd_create("ferry-code", MFD_CLOEXEC), .size = size};
-    cache->start = cache->file < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_EXEC, MAP_SHARED, cache->file, 0);
+    *cache = (NativeCache){.client = *client, .file = open_code_file(), .size = size};
+    cache->start = cache->file < 0 ? MAP_FAILED : map_code(cache->file, size);
     cache->codes = mmap(NULL, size / CODE_ALIGNMENT * sizeof(NativeCode), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cache->start == MAP_FAILED || cache->codes == MAP_FAILED) {

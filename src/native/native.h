@@ -46,7 +46,7 @@ typedef struct {
     NativeRoutine *poll;
     NativeRoutine *allocate; // gets the arguments of IR_ALLOCATE
     NativeReturn (*leave)(void *context, NativeFrame frame);
-    // For a callee whose code is the `forward` stub. The arguments are for native_argument.
+    // For a callee whose code is the `forward` stub. The arguments are for native_copy_arguments.
     NativeWord (*forward)(void *context, void *callee, const NativeWord *args);
 } NativeClient;
 
@@ -139,7 +139,8 @@ NativeValue native_state_value(NativeState *state, const NativeClient *client, N
 
 // In the CPU's folder.
 
-NativeWord native_argument(const NativeWord *args, uint32_t index);
+// `to` has room for NATIVE_ARGUMENT_LIMIT words at least.
+void native_copy_arguments(NativeWord *to, const NativeWord *args, uint32_t count);
 // Where a register was put, when the frame called `leave` or a routine.
 NativeWord *native_saved_register(NativeFrame frame, uint32_t reg);
 // What a call returned to a frame that was diverted.

@@ -16,10 +16,11 @@ from tests.support.process import Command, CommandError, check, run
 
 FOLDERS = {"jdk": ["java/lang", "java/util"], "hotspot/jtreg": ["runtime/verifier", "runtime/jni", "vmTestbase/jit"]}
 HOTSPOT_ONLY = re.compile(
-    r"-XX:|-Xlog|-Xshare|-Xcomp|-javaagent|-agentlib|WhiteBox|@requires[^\n]*\b(vm|jdk|docker)\.|/manual|@ignore"
+    r"-XX:|-Xlog|-Xshare|-Xcomp|-javaagent|-agentlib|WhiteBox|@requires[^\n]*\b(vm|jdk|docker|sun)\.|/manual|@ignore"
 )
 # These test the JVM's tool interfaces.
 TOOL_FOLDERS = ("java/lang/instrument/", "java/lang/management/")
+SPOILED = "jtreg's shared JVM fails on an empty folder of modules that an earlier test left"
 SEED = 17
 
 verdicts: dict[str, dict[str, str]] = {}  # by mode and then by test
@@ -39,6 +40,7 @@ def jtreg(*arguments: str | Path) -> Command:
 def lay_out(folder: Path) -> None:
     """Links the tests into a tree whose TEST.ROOT files don't ask HotSpot about itself, and lists them."""
     check(["cp", "--archive", "--link", source_package("openjdk-17") / "test", folder / "test"])
+    check(["cp", "--archive", "--link", source_package("openjdk-17") / "make", folder / "make"])  # has data for them
     (folder / "native").mkdir()
     names = []
     for root, parts in FOLDERS.items():
@@ -75,14 +77,15 @@ def run_jtreg(names: list[str], work: Path, *options: str) -> dict[str, str]:
         paths = [tree() / "test" / name for name in names if name.startswith(root)]
         if not paths:
             continue
-        common = ["-agentvm", "-conc:1", "-timeoutFactor:2", "-ea", "-esa", "-v1", "-noreport", "-retain:fail,error"]
+        common = ["-conc:1", "-timeoutFactor:2", "-ea", "-esa", "-v1", "-noreport", "-retain:fail,error"]
         places = [f"-w:{work / root}", f"-compilejdk:{jdk_home()}", f"-nativepath:{tree() / 'native'}"]
         run(jtreg(*common, *places, *options, *paths), timeout=600 * len(paths))
         for result in (work / root).rglob("*.jtr"):
             text = result.read_text(errors="replace")
             test, status = (re.search(rf"(?m)^{key}=(.*)", text) for key in ("test", "execStatus"))
             if test and status:
-                found[f"{root}/{test[1]}".replace("\\", "")] = status[1].replace("\\", "")
+                is_spoiled = "agent.ModuleHelper.addModules" in text
+                found[f"{root}/{test[1]}".replace("\\", "")] = SPOILED if is_spoiled else status[1].replace("\\", "")
     return found
 
 
@@ -97,11 +100,12 @@ def run_in_mode(mode: str, names: list[str]) -> None:
     """One jtreg runs them all, since it is slow to start. Zero is asked only about those that fail."""
     work = Path(tempfile.mkdtemp(prefix="ferry-jtreg-"))
     shutil.copy(FERRY_JVM / "libjvm.so", work)  # so that a build meanwhile changes nothing
-    found = verdicts[mode] = run_jtreg(
-        names, work / "ferry", f"-jdk:{jdk_home()}", f"-javaoptions:-XXaltjvm={work} {MODES[mode]}"
-    )
+    ours = [f"-jdk:{jdk_home()}", f"-javaoptions:-XXaltjvm={work} {MODES[mode]}"]
+    found = verdicts[mode] = run_jtreg(names, work / "ferry", "-agentvm", *ours)
+    if spoiled := [name for name in names if found.get(name) == SPOILED]:
+        found |= run_jtreg(spoiled, work / "ferry", "-othervm", *ours)
     failed = [name for name in names if name in found and not found[name].startswith("Passed")]
-    on_zero = run_jtreg(failed, work / "zero", f"-jdk:{zero_home()}") if failed else {}
+    on_zero = run_jtreg(failed, work / "zero", "-othervm", f"-jdk:{zero_home()}") if failed else {}
     for name in failed:
         passes = on_zero.get(name, "").startswith("Passed")
         found[name] = f"{found[name]}\nsee {work}/ferry" if passes else "Zero"

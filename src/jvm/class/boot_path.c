@@ -1,4 +1,5 @@
 // Where the boot loader finds classes: --patch-module, the JDK's image, and then -Xbootclasspath/a.
+#include "jvm/class/archive.h"
 #include "jvm/class/image.h"
 #include "jvm/class/loader.h"
 #include "jvm/jni/native.h"
@@ -39,6 +40,7 @@ bool boot_path_open(Error *error) {
         add_entries(arena_string(&options.arena, *patch, length), *patch + length + ((*patch)[length] == '='));
     }
     add_entries(NULL, options.boot_append ? options.boot_append : "");
+    archive_open();
     return image_open(arena_printf(&options.arena, "%s/lib/modules", options.java_home), error);
 }
 
@@ -84,16 +86,17 @@ static Bytes read_from_entries(const char *module, Utf8 name, const char **sourc
     return (Bytes){0};
 }
 
-Bytes boot_path_read(Utf8 name, const char **source) {
+bool boot_path_find(Utf8 name, Definition *definition) {
     const Package *package = package_find(&boot_loader, package_name_of(name));
     const Module *module = package ? package->module : modules_are_booted ? &boot_loader.unnamed : &base_module;
-    Bytes bytes = read_from_entries(module->name, name, source);
-    if (!bytes.data && module->name) {
-        *source = module->location ? module->location : "jrt:/java.base";
-        return image_read_class(module->name, name);
+    definition->bytes = read_from_entries(module->name, name, &definition->source);
+    if (!definition->bytes.data && module->name) {
+        definition->is_in_boot_image = true;
+        definition->archived = archive_find(module->name, name);
+        definition->source = module->location ? module->location : "jrt:/java.base";
+        definition->bytes = definition->archived ? (Bytes){0} : image_read_class(module->name, name);
+    } else if (definition->bytes.data && !module->name) {
+        package_for_class(&boot_loader, name)->source = definition->source;
     }
-    if (bytes.data && !module->name) {
-        package_for_class(&boot_loader, name)->source = *source;
-    }
-    return bytes;
+    return definition->archived || definition->bytes.data;
 }

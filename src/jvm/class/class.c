@@ -2,7 +2,12 @@
 #include "jvm/class/loader.h"
 #include "jvm/heap/heap.h"
 
-enum { CLASS_SPACE_SIZE = sizeof(void *) == 8 ? 1 << 30 : 1 << 26, SMALLEST_CLASS_SHIFT = 6, SIZE_CLASSES = 256 };
+enum {
+    CLASS_SPACE_SIZE = sizeof(void *) == 8 ? 1 << 30 : 1 << 26,
+    LASTING_SPACE_SIZE = CLASS_SPACE_SIZE / 4,
+    SMALLEST_CLASS_SHIFT = 6,
+    SIZE_CLASSES = 256
+};
 
 typedef struct Block {
     _Alignas(8) struct Block *next;
@@ -14,6 +19,8 @@ Class *all_classes;
 static struct {
     char *next;
     char *end;
+    char *lasting; // memory for classes that are never unloaded
+    size_t lasting_size;
     Class *unused[SIZE_CLASSES]; // by size; the last list has all that are bigger
 } class_space;
 
@@ -29,6 +36,7 @@ Class *class_new(uint32_t vtable_count) {
     vm_lock();
     if (!class_space.next && (class_space.next = vm_reserve_below(CLASS_SPACE_SIZE, (uint64_t)1 << 32))) {
         class_space.end = class_space.next + CLASS_SPACE_SIZE;
+        class_space.lasting = vm_reserve(LASTING_SPACE_SIZE);
     }
     Class **unused = unused_list(size);
     Class *class = *unused;
@@ -68,7 +76,23 @@ void class_free(Class *class) {
     vm_unlock();
 }
 
+// Null once the space is used up.
+static void *allocate_for_good(size_t size) {
+    size = align_up(size, sizeof(Block));
+    size_t start = LOAD_ACQUIRE(class_space.lasting_size);
+    do {
+        if (!class_space.lasting || size > LASTING_SPACE_SIZE - start) {
+            return NULL;
+        }
+    } while (!COMPARE_AND_SET(class_space.lasting_size, start, start + size));
+    return class_space.lasting + start;
+}
+
 void *class_alloc(Class *class, size_t count, size_t size) {
+    void *lasting = class->is_permanent ? allocate_for_good(count * size) : NULL;
+    if (lasting) {
+        return lasting;
+    }
     Block *block = vm_alloc(1, sizeof(Block) + count * size);
     block->next = LOAD_ACQUIRE(class->blocks);
     while (!COMPARE_AND_SET(class->blocks, block->next, block)) {

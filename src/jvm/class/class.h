@@ -92,10 +92,11 @@ struct Class {
     Class *component;
     bool has_finalizer;
     bool is_hidden;
-    bool is_weak;    // hidden, and not kept by its loader
-    bool is_trusted; // needs no verification
-    bool is_marked;  // reached in this full collection
-    char primitive;  // its descriptor, or 0
+    bool is_weak;      // hidden, and not kept by its loader
+    bool is_trusted;   // needs no verification
+    bool is_permanent; // its loader never goes
+    bool is_marked;    // reached in this full collection
+    char primitive;    // its descriptor, or 0
     uint16_t access;
 
     const char *name; // internal
@@ -108,6 +109,8 @@ struct Class {
     Class *array_class;
     Class *nest_host; // null until it is asked for
     ClassFile file;
+    Bytes image_bytes; // if the boot loader found it in the JDK's image
+    const struct ArchivedClass *archived;
     Field *fields;
     Method *methods;
     uint32_t depth;

@@ -1,6 +1,7 @@
 // Making classes: from class files (JVMS 5.3.5), for arrays, and for the primitive types.
 #include "classfile/check.h"
 #include "classfile/descriptor.h"
+#include "jvm/class/archive.h"
 #include "jvm/class/loader.h"
 #include "jvm/class/resolve.h"
 #include "jvm/heap/heap.h"
@@ -173,7 +174,7 @@ static bool check_supertype(Thread *t, Class *class, Class *super, bool is_super
         return THROW(t, "IncompatibleClassChangeError", problem, class_text_name(class), class_text_name(super));
     }
     if (is_superclass && LOADED(MagicAccessorImpl) && class_is_subtype(super, LOADED(MagicAccessorImpl))) {
-        return class->is_trusted ||
+        return class->is_trusted || class->loader == &boot_loader ||
                THROW(t, "IllegalAccessError", "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
                      class_text_name(class), loader_text(class->loader), class_text_name(super));
     }
@@ -249,9 +250,13 @@ static bool has_finalizer(const Class *class) {
 
 static void adopt_file(Class *class, const Definition *definition, const ClassFile *file) {
     class->file = *file;
-    class->file.pool = class_copy(class, file->pool, file->pool_count * sizeof *file->pool);
-    class->file.fields.items = class_copy(class, file->fields.items, file->fields.count * sizeof(ClassMember));
-    class->file.methods.items = class_copy(class, file->methods.items, file->methods.count * sizeof(ClassMember));
+    class->archived = definition->archived;
+    class->is_permanent = !definition->is_weak && loader_is_builtin(definition->loader);
+    if (!class->archived) {
+        class->file.pool = class_copy(class, file->pool, file->pool_count * sizeof *file->pool);
+        class->file.fields.items = class_copy(class, file->fields.items, file->fields.count * sizeof(ClassMember));
+        class->file.methods.items = class_copy(class, file->methods.items, file->methods.count * sizeof(ClassMember));
+    }
     Utf8 name =
         definition->is_hidden && definition->name ? utf8_of(definition->name) : class_text(file, file->this_class);
     class->package = package_for_class(definition->loader, name);
@@ -315,7 +320,9 @@ static Class *publish(Thread *t, const Definition *definition, Class *class) {
     }
     if (first == class && options.verbose_class) {
         printf("[class,load] %s source: %s\n", class_text_name(class),
-               definition->source ? definition->source : "memory");
+               class->archived      ? "archive"
+               : definition->source ? definition->source
+                                    : "memory");
         fflush(stdout);
     }
     return first;
@@ -334,13 +341,17 @@ Class *class_define(Thread *t, const Definition *given) {
     *definition = *given;
     definition->is_trusted = is_trusted(given);
     Arena arena = {0};
-    ClassFile file;
+    const ArchivedClass *archived = definition->archived;
+    ClassFile file = archived ? archived->file : (ClassFile){0};
     KnownClass known = KNOWN_COUNT;
     Class holder = {0}; // of the bytes, until there is a class
-    uint8_t *bytes = class_copy(&holder, definition->bytes.data, definition->bytes.size);
-    Class *class = parse(t, definition, &arena, bytes, &file) ? derive(t, definition, &file, &known) : NULL;
+    uint8_t *bytes = archived ? NULL : class_copy(&holder, definition->bytes.data, definition->bytes.size);
+    Class *class = archived || parse(t, definition, &arena, bytes, &file) ? derive(t, definition, &file, &known) : NULL;
     arena_free(&arena);
     class_move_memory(&holder, class);
+    if (class && definition->is_in_boot_image) {
+        class->image_bytes = archived ? archived->bytes : (Bytes){bytes, definition->bytes.size};
+    }
     if (class && known != KNOWN_COUNT) {
         known_note_offsets(known, class);
     }

@@ -60,8 +60,7 @@ Class *loader_record(Thread *t, Loader *loader, Class *class) {
 static Class *load_from_boot_path(Thread *t, Utf8 name) {
     AUTO_FREE char *text = vm_string(name.text, name.length);
     Definition definition = {.loader = &boot_loader, .name = text, .accepts_rival = true};
-    definition.bytes = boot_path_read(name, &definition.source);
-    Class *class = definition.bytes.data ? class_define(t, &definition) : NULL;
+    Class *class = boot_path_find(name, &definition) ? class_define(t, &definition) : NULL;
     free((void *)definition.bytes.data);
     return class;
 }

@@ -83,6 +83,8 @@ typedef struct {
     Bytes bytes;      // copied
     jobject domain;
     const char *source;
+    const struct ArchivedClass *archived; // in place of the bytes
+    bool is_in_boot_image;
     bool is_trusted; // from the JDK's image
     bool is_hidden;
     bool is_weak;
@@ -105,8 +107,8 @@ jclass mirror_of(Thread *t, const Class *class);
 // boot_path.c
 
 bool boot_path_open(Error *error);
-// The bytes of a boot class, for `free`; null data if there is none. `source` says where they came from.
-Bytes boot_path_read(Utf8 name, const char **source);
+// Fills in the source, and the archived class or the bytes, which are for `free`. Returns false if there is none.
+bool boot_path_find(Utf8 name, Definition *definition);
 
 // module.c
 

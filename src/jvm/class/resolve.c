@@ -6,6 +6,12 @@
 // In the table of results, this bit marks the cell of an error.
 enum { FAILED = 1 };
 
+void *pool_peek(const Class *class, uint32_t index) {
+    void **table = LOAD_ACQUIRE(class->resolved);
+    void *result = table ? LOAD_ACQUIRE(table[index]) : NULL;
+    return (uintptr_t)result & FAILED ? NULL : result;
+}
+
 void *pool_cached(Thread *t, Class *class, uint32_t index) {
     void **table = LOAD_ACQUIRE(class->resolved);
     void *result = table ? LOAD_ACQUIRE(table[index]) : NULL;

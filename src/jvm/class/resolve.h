@@ -18,6 +18,8 @@ bool class_lists(const Class *class, const char *attribute, const char *name);
 
 // The result of an earlier resolution, or null. An earlier failure is thrown again.
 void *pool_cached(Thread *t, Class *class, uint32_t index);
+// The same, but null for a failure.
+void *pool_peek(const Class *class, uint32_t index);
 // Records a result, or if it is null the pending LinkageError. Returns what the first thread to do so recorded.
 void *pool_settle(Thread *t, Class *class, uint32_t index, void *result);
 Class *resolve_class(Thread *t, Class *from, uint32_t index);

@@ -1,4 +1,5 @@
 // Hands out memory, and decides when to collect and how big the spaces are.
+#include "jvm/class/archive.h"
 #include "jvm/heap/spaces.h"
 #include "jvm/runtime/monitor.h"
 #include "jvm/runtime/runtime.h"
@@ -7,7 +8,8 @@ enum {
     MEBIBYTE = 1 << 20,
     BUFFER_SIZE = 32 * 1024,
     FIRST_EDEN_SIZE = MEBIBYTE,
-    EDEN_LIMIT = 32 * MEBIBYTE,
+    SMALL_EDEN_SIZE = 8 * MEBIBYTE,
+    EDEN_LIMIT = 64 * MEBIBYTE,
     FIRST_OLD_LIMIT = 8 * MEBIBYTE,
     STRESS_FULL_INTERVAL = 2048, // allocations
     POISON = 0xdb,
@@ -20,6 +22,7 @@ static struct {
     size_t eden_size; // what it may use, if the heap's limit leaves room
     size_t eden_limit;
     size_t old_limit; // more than this in the old space calls for a full collection
+    size_t greatest_size;
     uint64_t count;   // of collections
     int64_t last_end; // by vm_nanos
     int64_t last_full;
@@ -100,9 +103,14 @@ static void collect(bool is_full, bool clears_soft) {
     }
     empty_eden();
     int64_t end = vm_nanos();
-    // Eden grows while young collections take more than about 3% of the time.
+    // Eden grows while young collections take more than about 3% of the time, but a small heap stays small.
     if (!is_full && policy.count >= 2 && (end - start) * 32 > end - policy.last_end && !options.collect_always) {
-        policy.eden_size = min_size(policy.eden_size * 2, policy.eden_limit);
+        size_t most = min_size(max_size(SMALL_EDEN_SIZE, kept_bytes() / 2), policy.eden_limit);
+        policy.eden_size = max_size(policy.eden_size, min_size(policy.eden_size * 2, most));
+    }
+    if (kept_bytes() + policy.eden_size > policy.greatest_size + MEBIBYTE) {
+        policy.greatest_size = kept_bytes() + policy.eden_size;
+        archive_release_pages();
     }
     fit_eden();
     policy.count++;

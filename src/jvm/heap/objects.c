@@ -1,5 +1,6 @@
 // Making and copying objects and arrays.
 #include "jvm/class/loader.h"
+#include "jvm/cpu.h"
 #include "jvm/heap/heap.h"
 #include "jvm/runtime/runtime.h"
 
@@ -61,8 +62,8 @@ jarray multi_array_new(Thread *t, Class *class, const int32_t *lengths, uint32_t
 
 static void mark_cards(const void *start, size_t size) {
     uintptr_t first = (uintptr_t)start >> CARD_SHIFT;
-    if (size) {
-        memset(&heap_cards[first], 1, (((uintptr_t)start + size - 1) >> CARD_SHIFT) - first + 1);
+    for (uintptr_t card = first; size && card <= ((uintptr_t)start + size - 1) >> CARD_SHIFT; card++) {
+        __atomic_store_n(&heap_cards[card], 1, __ATOMIC_RELAXED);
     }
 }
 
@@ -77,10 +78,26 @@ static void mark_cards(const void *start, size_t size) {
         }                                                                                                              \
     } while (0)
 
+// Both ends are read first, so the ranges may overlap. A vector is only ever split between elements.
+static void copy_in_vectors(char *to, const char *from, size_t size, bool is_forward) {
+    typedef char Vector __attribute__((vector_size(16), aligned(1)));
+    size_t last = size - sizeof(Vector);
+    Vector head = AT(const Vector, from, 0);
+    Vector tail = AT(const Vector, from, last);
+    for (size_t done = sizeof(Vector); done < last; done += sizeof(Vector)) {
+        size_t at = is_forward ? done : last - done;
+        AT(volatile Vector, to, at) = AT(const Vector, from, at);
+    }
+    AT(Vector, to, 0) = head;
+    AT(Vector, to, last) = tail;
+}
+
 void copy_elements(void *to, const void *from, size_t size) {
     uintptr_t bits = (uintptr_t)to | (uintptr_t)from | size;
     bool is_forward = (uintptr_t)to - (uintptr_t)from >= size;
-    if (bits % sizeof(uintptr_t) == 0) {
+    if (CPU_ALLOWS_UNALIGNED && size >= 16) {
+        copy_in_vectors(to, from, size, is_forward);
+    } else if (bits % sizeof(uintptr_t) == 0) {
         COPY_UNITS(uintptr_t);
     } else if (bits % 4 == 0) {
         COPY_UNITS(uint32_t);

@@ -15,6 +15,19 @@ static inline bool is_condemned(const Object *object) {
     return is_young(object) && ((const char *)object < to_space->start || (const char *)object >= to_space->end);
 }
 
+// Most are too small for a call to pay.
+static inline void copy_object(Object *to, const Object *from, size_t size) {
+    enum { STEP = 16, SMALL = 128 };
+    if (size > SMALL) {
+        memcpy(to, from, size);
+        return;
+    }
+    *to = *from;
+    for (size_t at = size % STEP; at < size; at += STEP) {
+        memcpy((char *)to + at, (const char *)from + at, STEP);
+    }
+}
+
 static Object *evacuate(Object *object) {
     if (object->class_word == FORWARDED) {
         return ref_decode(object->lock);
@@ -26,7 +39,7 @@ static Object *evacuate(Object *object) {
     } else {
         copy = old_allocate(size);
     }
-    memcpy(copy, object, size);
+    copy_object(copy, object, size);
     *object = (Object){FORWARDED, ref_encode(copy)};
     return copy;
 }

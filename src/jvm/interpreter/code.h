@@ -98,6 +98,7 @@ typedef struct {
     uint32_t end;
     uint32_t target;
     uint16_t class_index; // 0 for all
+    bool was_used;
 } Handler;
 
 struct Body {
@@ -108,7 +109,7 @@ struct Body {
     uint16_t slot_count;
     const uint8_t *bytecode;
     const uint16_t *bcis; // for each instruction
-    const Handler *handlers;
+    Handler *handlers;
     const uint8_t *ref_maps;   // for each instruction, a bit for each slot; made when a collection first needs them
     struct Compiled *compiled; // its current code, for calls and for loops
     int32_t calls_left;        // until it is compiled; then it goes on down, to show how badly that is wanted
@@ -153,6 +154,8 @@ const uint16_t *translate_slot_kinds(Method *method, uint32_t index, Arena *aren
 // Where the arguments of a call from C go. Null, with StackOverflowError, if either stack is too full for one.
 Slot *frames_reserve(Thread *t);
 void frames_visit(Thread *thread, void (*visit)(Object **));
+// Null if it is not resolved.
+Class *handler_class(const Method *method, const Handler *handler);
 // Drops frames until one handles the pending exception, and sets its pc; or until the call from C is on top.
 void frames_unwind(Thread *t);
 

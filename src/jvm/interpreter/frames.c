@@ -68,6 +68,13 @@ void frames_visit(Thread *thread, void (*visit)(Object **)) {
     }
 }
 
+Class *handler_class(const Method *method, const Handler *handler) {
+    Class *owner = method->owner;
+    return !handler->class_index                            ? LOADED(Throwable)
+           : handler->class_index == owner->file.this_class ? owner
+                                                            : pool_peek(owner, handler->class_index);
+}
+
 // If the handler's class can't be resolved, that error replaces the exception.
 static bool catches(Thread *t, Class *owner, const Handler *handler) {
     HANDLE_SCOPE(t);
@@ -80,7 +87,7 @@ static bool catches(Thread *t, Class *owner, const Handler *handler) {
 static bool find_handler(Thread *t, Frame *frame) {
     const Body *body = frame->method->body;
     uint32_t index = (uint32_t)(frame->pc - body->insns);
-    for (const Handler *each = body->handlers; each && each < body->handlers + body->handler_count; each++) {
+    for (Handler *each = body->handlers; each && each < body->handlers + body->handler_count; each++) {
         if (index < each->start || index >= each->end) {
             continue;
         }
@@ -91,6 +98,7 @@ static bool find_handler(Thread *t, Frame *frame) {
             become_running(t);
         }
         if (catches(t, frame->method->owner, each)) {
+            each->was_used = true;
             frame->pc = body->insns + each->target;
             frame->slots[body->stack_start].a = t->exception;
             t->exception = NULL;

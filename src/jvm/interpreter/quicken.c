@@ -1,5 +1,6 @@
 // What happens the first time that a method is called, or an instruction needs the constant pool.
 #include "classfile/instruction.h"
+#include "jvm/class/archive.h"
 #include "jvm/class/loader.h"
 #include "jvm/class/resolve.h"
 #include "jvm/interpreter/code.h"
@@ -35,7 +36,8 @@ bool method_prepare(Thread *t, Method *method) {
         return native_link(t, method);
     }
     const char *problem = NULL;
-    Body *body = translate_method(method, &problem);
+    Body *body = archive_body(method);
+    body = body ? body : translate_method(method, &problem);
     if (!body) {
         return THROW(t, "InternalError", "%s can't be run: %s", method_text(method), problem);
     }

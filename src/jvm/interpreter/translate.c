@@ -445,7 +445,7 @@ static void translate_context(Translator *tr) {
         if (blocks[handler.target]) {
             VEC_PUSH(&tr->arena, &tr->handlers,
                      (Handler){firsts[handler.start] - 1, firsts[handler.end] - 1, blocks[handler.target]->label,
-                               handler.exception_class});
+                               handler.exception_class, false});
         }
     }
 }

@@ -1,6 +1,6 @@
 // Compiled code, and what the JIT's own files share about it.
 //
-// Code does only what is usual. For all else, exception handlers included, it leaves: its frame becomes interpreted
+// Code does only what is usual. For all else it leaves: its frame becomes interpreted
 // frames, one for each inlined method. The interpreter adds what it sees to the profiles, and code that keeps leaving
 // is compiled again.
 #pragma once
@@ -32,8 +32,11 @@ typedef enum {
     AT_LOOP,  // before it; a guard that was moved out of the loop failed
     AT_ENTRY, // before the method has begun, so none of its handlers applies
     AT_CALL,  // it is under way
+    AT_CATCH, // the same, and the code looks for an exception afterwards
     MOMENT_COUNT = 8,
 } Moment;
+
+static inline bool is_under_way(Moment moment) { return moment == AT_CALL || moment == AT_CATCH; }
 
 static inline uint32_t position_at(uint32_t index, Moment moment) { return index * MOMENT_COUNT + moment; }
 
@@ -51,6 +54,8 @@ extern NativeCache code_cache;
 
 // The code left at a guess, in `method`, which may be an inlined one.
 void note_miss(Compiled *compiled, Method *method, Moment moment);
+// The code left for a handler that it lacks.
+void note_missing_handler(Compiled *compiled);
 void mark_queued_methods(void (*mark)(Object **));
 
 // registry.c. Callers are running threads.
@@ -84,6 +89,7 @@ static inline Activation activation_caller(const Thread *thread, Activation call
 
 // The innermost state of a method, past those of virtual objects.
 NativeState activation_state(Activation activation);
+bool is_diverted(NativeFrame frame);
 // Makes the frame leave when it is next returned to.
 void divert(Thread *thread, Activation activation);
 // Forgets the diversions of this frame and of newer ones.

@@ -13,9 +13,7 @@ static uint32_t diversion_index(const Thread *thread, NativeFrame frame) {
     return low;
 }
 
-static bool is_diverted(NativeFrame frame) {
-    return *frame == code_cache.stubs.divert || *frame == code_cache.stubs.diverted;
-}
+bool is_diverted(NativeFrame frame) { return *frame == code_cache.stubs.divert || *frame == code_cache.stubs.diverted; }
 
 Activation activation_at(const Thread *thread, NativeFrame frame) {
     const void *address =

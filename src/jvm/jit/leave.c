@@ -6,12 +6,10 @@
 // A handler whose class is not resolved yet may be the one.
 static bool may_catch(const Method *method, uint32_t index, const Object *exception) {
     const Body *body = method->body;
-    void **resolved = LOAD_ACQUIRE(method->owner->resolved);
     for (uint32_t i = 0; i < body->handler_count; i++) {
         const Handler *handler = &body->handlers[i];
-        const Class *class = resolved && handler->class_index ? LOAD_ACQUIRE(resolved[handler->class_index]) : NULL;
-        bool is_unknown = !class || (uintptr_t) class % 2;
-        if (index >= handler->start && index < handler->end && (is_unknown || is_instance(exception, class))) {
+        const Class *class = handler_class(method, handler);
+        if (index >= handler->start && index < handler->end && (!class || is_instance(exception, class))) {
             return true;
         }
     }
@@ -130,7 +128,7 @@ static void make_virtuals(Rebuilder *r) {
 
 static void finish_instruction(Thread *t, Moment moment, NativeWord result) {
     Frame *top = t->frame;
-    if (moment == AT_CALL && !t->exception) {
+    if (is_under_way(moment) && !t->exception) {
         if (op_calls(top->pc->op)) {
             top->slots[top->pc->b].j = (int64_t)result;
         }
@@ -150,6 +148,28 @@ static void rebuild_frames(Thread *t, Activation activation, Slot *slots) {
     make_virtuals(&r);
 }
 
+// The first frame that cares about the exception, or the end of the run.
+static Activation find_catcher(const Thread *t, Activation activation) {
+    while (activation.code && !cares_about(activation, t->exception)) {
+        activation = activation_caller(t, activation);
+    }
+    return activation;
+}
+
+static bool catches_itself(Activation activation) {
+    NativeState state = activation_state(activation);
+    return state_moment(&state) == AT_CATCH && !is_diverted(activation.frame);
+}
+
+// Cuts the stack back, since it may be full. A frame that can't deal with the exception then leaves.
+static NativeReturn return_to(Thread *t, Activation catcher) {
+    drop_diversions(t, catcher.frame - 1);
+    if (catcher.code && !catches_itself(catcher)) {
+        divert(t, catcher);
+    }
+    return (NativeReturn){0, catcher.frame};
+}
+
 // If the interpreter called the code, it goes on with the new frames. Otherwise another one does, here.
 static NativeReturn interpret_the_rest(Thread *t, Activation activation) {
     NativeFrame caller = native_caller(activation.code, activation.frame);
@@ -164,27 +184,21 @@ static NativeReturn interpret_the_rest(Thread *t, Activation activation) {
     *--t->frame = (Frame){NULL, call_from_c, slots};
     rebuild_frames(t, activation, slots);
     Slot result = interpret(t, NULL, NULL);
-    if (t->exception) {
-        divert(t, activation_at(t, caller));
-    }
-    return (NativeReturn){(NativeWord)result.j, caller};
+    return t->exception ? return_to(t, find_catcher(t, activation_at(t, caller)))
+                        : (NativeReturn){(NativeWord)result.j, caller};
 }
 
 NativeReturn leave_code(void *context, NativeFrame frame) {
     Thread *t = context;
     Activation activation = activation_at(t, frame);
-    while (t->exception && activation.code && !cares_about(activation, t->exception)) {
-        activation = activation_caller(t, activation);
-    }
-    if (activation.frame != frame) { // the stack is cut back first, since it may be full
-        drop_diversions(t, activation.frame - 1);
-        if (activation.code) {
-            divert(t, activation);
-        }
-        return (NativeReturn){0, activation.frame};
+    Activation catcher = t->exception ? find_catcher(t, activation) : activation;
+    if (catcher.frame != frame || (t->exception && catches_itself(catcher))) {
+        return return_to(t, catcher);
     }
     NativeState state = activation_state(activation);
-    if (state_moment(&state) == AT_GUESS || state_moment(&state) == AT_LOOP) {
+    if (t->exception) {
+        note_missing_handler(activation.code->owner);
+    } else if (state_moment(&state) == AT_GUESS || state_moment(&state) == AT_LOOP) {
         note_miss(activation.code->owner, state_method(activation.code->owner, &state), state_moment(&state));
     }
     return interpret_the_rest(t, activation);

@@ -8,6 +8,7 @@ enum {
     TURNS_PER_CALL = 16,   // a loop's turns count toward its method's calls
     LOOP_THRESHOLD = 24,   // turns of one loop, for each call of the threshold
     FIRST_MISS_LIMIT = 16, // it doubles as a method is compiled again and again
+    HANDLER_ATTEMPTS = 5,
     COMPILER_STACK = 4 << 20,
 };
 
@@ -65,6 +66,7 @@ static void compile(Thread *t, const Request *request) {
     NativeOptions how = {{options.no_optimize, options.check_ir, options.print_ir}, options.few_registers};
     Body *body = request->method->body;
     Compiled *compiled = compiled_new(request->method, request->entry);
+    compiled_root(compiled, request->method->owner->mirror.object); // keeps the class loaded meanwhile
     int64_t began = vm_nanos();
     const char *problem = NULL;
     Arena arena = {0};
@@ -175,7 +177,7 @@ void jit_report_calls(Thread *t, Method *method) {
     if (request(t, method, CALL_ENTRY, options.mode == MODE_COMPILED ? "called" : "called often")) {
         return;
     }
-    body->calls_left = TURNS_PER_REPORT;
+    body->calls_left = 1;
     const Insn *counting = &counting_stub;
     if (body->is_declined) {
         COMPARE_AND_SET(method->entry, counting, body->insns);
@@ -197,6 +199,7 @@ bool jit_report_loop(Thread *t) {
         jump->a = TURNS_PER_REPORT;
         if (jump->y++ >= options.compile_threshold * LOOP_THRESHOLD / TURNS_PER_REPORT) {
             request(t, frame->method, entry, "a long loop");
+            body->calls_left = body->calls_left > 1 ? 1 : body->calls_left;
         }
     }
     const Compiled *compiled = compiled_for(body, entry);
@@ -226,5 +229,12 @@ void note_miss(Compiled *compiled, Method *method, Moment moment) {
     } else {
         body->calls_left -= TURNS_PER_CALL;
         enqueue(compiled->method, compiled->entry, "its guesses failed");
+    }
+}
+
+// Some can't be built, so the attempts are few.
+void note_missing_handler(Compiled *compiled) {
+    if (compiled->method->body->compile_count < HANDLER_ATTEMPTS) {
+        note_miss(compiled, compiled->method, AT_GUESS);
     }
 }

@@ -41,13 +41,12 @@ static Slot call_c(Thread *t, Method *method, const Insn *stub, Slot *slots) {
 static NativeWord forward(void *context, void *callee, const NativeWord *args) {
     Thread *t = context;
     Method *method = callee;
-    Slot *slots = frames_reserve(t);
-    if (!slots) {
+    Slot *slots = t->frame->slots;
+    if (UNLIKELY((char *)__builtin_frame_address(0) < t->c_stack_limit)) {
+        throw_stack_overflow(t);
         return 0;
     }
-    for (uint32_t i = 0; i < method->argument_slots; i++) {
-        slots[i].j = (int64_t)native_argument(args, i);
-    }
+    native_copy_arguments((NativeWord *)slots, args, method->argument_slots);
     const Insn *entry = LOAD_ACQUIRE(method->entry);
     bool is_c = entry == &intrinsic_stub || entry == &native_stub;
     return (NativeWord)(is_c ? call_c(t, method, entry, slots) : interpret(t, method, slots)).j;

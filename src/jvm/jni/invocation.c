@@ -1,5 +1,6 @@
 // JNI's invocation interface: creating the machine, and attaching threads.
 #include "jvm/boot.h"
+#include "jvm/class/archive.h"
 #include "jvm/class/loader.h"
 #include "jvm/jni/native.h"
 #include "jvm/runtime/runtime.h"
@@ -65,6 +66,7 @@ static jint DestroyJavaVM(UNUSED JavaVM *vm) {
     t->exception = NULL;
     threads_await_last(t);
     call_static(t, boot_class(t, "java/lang/Shutdown"), "shutdown", "()V");
+    archive_update();
     world_stop(t); // for good: daemon threads must not outlive the machine
     stage = ENDED;
     current_thread = NULL;

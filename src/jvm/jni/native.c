@@ -61,6 +61,10 @@ void native_bind(Method *method, void *function) {
     vm_unlock();
 }
 
+void *native_function(const Method *method) {
+    return LOAD_ACQUIRE(method->entry) == &native_stub ? LOAD_ACQUIRE(method->native)->function : NULL;
+}
+
 // Returns false for text that would be mistaken for an escape.
 static bool mangle(ByteWriter *out, Utf8 text) {
     bool follows_separator = true;

@@ -8,6 +8,8 @@
 // One of the JDK's own libraries, such as "java". Ends the process if it can't be loaded.
 void *jdk_library(const char *name);
 // Finds a native method's function by its name, or throws UnsatisfiedLinkError.
+// Null unless it is bound.
+void *native_function(const Method *method);
 bool native_link(Thread *t, Method *method);
 // A null function undoes it.
 void native_bind(Method *method, void *function);

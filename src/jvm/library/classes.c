@@ -52,6 +52,9 @@ static bool nesting_at(const Class *class, uint32_t position, Nesting *nesting) 
 }
 
 static bool names(const Class *holder, uint16_t index, const Class *class) {
+    if (holder == class && index == class->file.this_class) { // a hidden class has another name
+        return true;
+    }
     return index && utf8_is(class_text(&holder->file, index), class->name);
 }
 

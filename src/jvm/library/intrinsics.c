@@ -6,6 +6,7 @@
 #include "jvm/runtime/runtime.h"
 
 #include <math.h>
+#include <time.h>
 
 // Also for the methods that give a value's bits as another type.
 void intrinsic_nothing(UNUSED Thread *t, UNUSED Slot *args) {}
@@ -25,6 +26,12 @@ static void notify_all(Thread *t, Slot *args) { monitor_notify(t, args[0].a, tru
 static void copy_array(Thread *t, Slot *args) { array_copy(t, args[0].a, args[1].i, args[2].a, args[3].i, args[4].i); }
 
 static void nano_time(UNUSED Thread *t, Slot *args) { args[0].j = vm_nanos(); }
+
+static void clock_millis(UNUSED Thread *t, Slot *args) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    args[0].j = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 static void this_thread(Thread *t, Slot *args) { args[0].a = t->object.object; }
 
@@ -49,6 +56,21 @@ static void is_interface(UNUSED Thread *t, Slot *args) { args[0].i = class_is_in
 static void new_array(Thread *t, Slot *args) {
     Class *class = args[0].a ? class_array_of(t, mirror_class(args[0].a)) : THROW_NULL(t, "NullPointerException", NULL);
     args[0].a = class ? array_allocate(t, class, args[1].i) : NULL;
+}
+
+// (Object a, long offset, Object b, long offset, int length, int shift): the first element that differs, or ~0.
+static void find_mismatch(UNUSED Thread *t, Slot *args) {
+    enum { BLOCK = 256 };
+    const char *a = (const char *)((uintptr_t)args[0].a + (uintptr_t)args[1].j);
+    const char *b = (const char *)((uintptr_t)args[3].a + (uintptr_t)args[4].j);
+    size_t size = (size_t)args[6].i << args[7].i;
+    size_t at = 0;
+    for (size_t step = BLOCK; step; step /= 16) {
+        while (size - at >= step && (step == 1 ? a[at] == b[at] : memcmp(a + at, b + at, step) == 0)) {
+            at += step;
+        }
+    }
+    args[0].i = at == size ? ~0 : (int32_t)(at >> args[7].i);
 }
 
 static void square_root(UNUSED Thread *t, Slot *args) { args[0].d = sqrt(args[0].d); }
@@ -98,7 +120,8 @@ static const struct {
 } classes[] = {
     {"java/lang/Object", LIST({"getClass", get_class}, {"hashCode", hash_code}, {"clone", clone_object},
                               {"wait(J)V", wait_on}, {"notify", notify}, {"notifyAll", notify_all})},
-    {"java/lang/System", LIST({"arraycopy", copy_array}, {"identityHashCode", hash_code}, {"nanoTime", nano_time})},
+    {"java/lang/System", LIST({"arraycopy", copy_array}, {"identityHashCode", hash_code}, {"nanoTime", nano_time},
+                              {"currentTimeMillis", clock_millis})},
     {"java/lang/Thread", LIST({"currentThread", this_thread})},
     {"java/lang/Class", LIST({"isInstance", class_is_instance}, {"isAssignableFrom", is_assignable_from},
                              {"isArray", is_array}, {"isPrimitive", is_primitive}, {"isInterface", is_interface})},
@@ -110,6 +133,7 @@ static const struct {
     {"java/lang/StringLatin1", latin1_intrinsics},
     {"java/lang/StringUTF16", utf16_intrinsics},
     {"java/lang/StringCoding", string_coding_intrinsics},
+    {"jdk/internal/util/ArraysSupport", LIST({"vectorizedMismatch", find_mismatch})},
     {"java/lang/ref/Reference", LIST({"refersTo0", refers_to})},
     {"java/lang/reflect/Array", LIST({"newArray", new_array})},
     {"java/lang/invoke/MethodHandleNatives", method_handle_intrinsics},

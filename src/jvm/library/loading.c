@@ -94,13 +94,17 @@ JNIEXPORT void *JVM_FindLibraryEntry(void *library, const char *name) { return d
 
 JNIEXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return jni_version_is_supported(version); }
 
+// Null for one that has no classes yet, or only those that were made at run time.
+static const char *package_source(const Package *package) {
+    return !package || !package->has_classes ? NULL
+           : package->module->name           ? package->module->location
+                                             : package->source;
+}
+
 JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring java_name) {
     ENTER(env);
     AUTO_FREE char *name = string_to_utf8(java_name->object);
-    const Package *package = package_find(&boot_loader, utf8_of(name));
-    return package && package->has_classes
-               ? string_new(t, package->module->name ? package->module->location : package->source)
-               : NULL;
+    return string_new(t, package_source(package_find(&boot_loader, utf8_of(name))));
 }
 
 JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
@@ -108,7 +112,7 @@ JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
     VEC(const char *) names = {0};
     vm_lock();
     TABLE_EACH(entry, &boot_loader.packages) {
-        if (((Package *)entry->value)->has_classes && entry->length) {
+        if (package_source(entry->value) && entry->length) {
             LIST_PUSH(&names, entry->key);
         }
     }
@@ -118,7 +122,7 @@ JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
     return strings;
 }
 
-// There is no archive of shared classes. The first three say so, and then the rest have nothing to do.
+// There is no archive of HotSpot's kind. The first three say so, and then the rest have nothing to do.
 #define NO_ARCHIVE(name)                                                                                               \
     JNIEXPORT intptr_t JVM_##name(void) { return 0; }
 NO_ARCHIVE(IsSharingEnabled)

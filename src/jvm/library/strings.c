@@ -27,9 +27,14 @@ static void string_equals(UNUSED Thread *t, Slot *args) {
 
 static void latin1_hash(UNUSED Thread *t, Slot *args) {
     const Object *array = args[0].a;
+    const uint8_t *at = bytes_of(array);
+    const uint8_t *end = at + array_length(array);
     uint32_t hash = 0;
-    for (int32_t i = 0; i < array_length(array); i++) {
-        hash = 31 * hash + bytes_of(array)[i];
+    for (; end - at >= 4; at += 4) {
+        hash = 31 * 31 * 31 * 31 * hash + (31 * 31 * 31 * at[0] + 31 * 31 * at[1] + 31 * at[2] + at[3]);
+    }
+    for (; at < end; at++) {
+        hash = 31 * hash + *at;
     }
     args[0].i = (int32_t)hash;
 }
@@ -58,6 +63,18 @@ static void latin1_find_char(UNUSED Thread *t, Slot *args) {
     args[0].i = found ? (int32_t)(found - bytes) : -1;
 }
 
+// (byte[] text, int length, byte[] sought, int length, int from)
+static void latin1_find(Thread *t, Slot *args) {
+    int32_t count = args[1].i - args[4].i;
+    if (check_range(t, args[0].a, args[4].i, count) && check_range(t, args[2].a, 0, args[3].i)) {
+        const uint8_t *text = bytes_of(args[0].a);
+        const uint8_t *found = count > 0 && args[3].i > 0
+                                   ? memmem(text + args[4].i, (size_t)count, bytes_of(args[2].a), (size_t)args[3].i)
+                                   : NULL;
+        args[0].i = found ? (int32_t)(found - text) : -1;
+    }
+}
+
 static void latin1_find_last_char(UNUSED Thread *t, Slot *args) {
     const uint8_t *bytes = bytes_of(args[0].a);
     int32_t count = args[2].i < array_length(args[0].a) ? args[2].i + 1 : array_length(args[0].a);
@@ -77,12 +94,32 @@ static void latin1_inflate(Thread *t, Slot *args) {
     }
 }
 
+enum { BLOCK = 16 }; // loops of this length become vector instructions
+
+// `most` is one less than a power of two.
+static bool all_within(const uint16_t *chars, uint16_t most) {
+    uint16_t bits = 0;
+    for (int i = 0; i < BLOCK; i++) {
+        bits |= chars[i];
+    }
+    return bits <= most;
+}
+
+static void narrow_block(uint8_t *restrict to, const uint16_t *restrict from) {
+    for (int i = 0; i < BLOCK; i++) {
+        to[i] = (uint8_t)from[i];
+    }
+}
+
 // (char[] from, int start, byte[] to, int start, int count): copies while the characters are at most `most`.
 static int32_t narrow(Thread *t, const Slot *args, uint16_t most) {
     int32_t done = 0;
     if (check_range(t, args[0].a, args[1].i, args[4].i) && check_range(t, args[2].a, args[3].i, args[4].i)) {
         const uint16_t *from = ELEMENTS(uint16_t, args[0].a) + args[1].i;
         uint8_t *to = ELEMENTS(uint8_t, args[2].a) + args[3].i;
+        for (; args[4].i - done >= BLOCK && all_within(from + done, most); done += BLOCK) {
+            narrow_block(to + done, from + done);
+        }
         for (int32_t count = args[4].i; done < count && from[done] <= most; done++) {
             to[done] = (uint8_t)from[done];
         }
@@ -94,6 +131,13 @@ static void utf16_compress(Thread *t, Slot *args) {
     int32_t done = narrow(t, args, UINT8_MAX);
     if (!t->exception) {
         args[0].i = done < args[4].i ? 0 : args[4].i;
+    }
+}
+
+static void encode_ascii(Thread *t, Slot *args) {
+    int32_t done = narrow(t, args, INT8_MAX);
+    if (!t->exception) {
+        args[0].i = done;
     }
 }
 
@@ -114,6 +158,7 @@ const IntrinsicEntry latin1_intrinsics[] = {
     {"hashCode", latin1_hash},
     {"compareTo([B[BII)I", latin1_compare},
     {"indexOf([BII)I", latin1_find_char},
+    {"indexOf([BI[BII)I", latin1_find},
     {"lastIndexOf([BII)I", latin1_find_last_char},
     {"inflate([BI[CII)V", latin1_inflate},
     {0},
@@ -121,4 +166,5 @@ const IntrinsicEntry latin1_intrinsics[] = {
 
 const IntrinsicEntry utf16_intrinsics[] = {{"compress([CI[BII)I", utf16_compress}, {0}};
 
-const IntrinsicEntry string_coding_intrinsics[] = {{"hasNegatives", has_negatives}, {0}};
+const IntrinsicEntry string_coding_intrinsics[] = {
+    {"hasNegatives", has_negatives}, {"implEncodeAsciiArray", encode_ascii}, {0}};

@@ -1,4 +1,5 @@
 // The functions behind System, Runtime and Reference, and the odds and ends that the JDK's C code uses.
+#include "jvm/class/archive.h"
 #include "jvm/class/loader.h"
 #include "jvm/heap/heap.h"
 #include "jvm/jni/native.h"
@@ -68,7 +69,9 @@ JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env) { return (*env)->NewStr
 JNIEXPORT void JVM_BeforeHalt(void) {}
 
 JNIEXPORT void JVM_Halt(jint status) {
-    world_stop(vm_enter(&current_thread->env));
+    Thread *t = vm_enter(&current_thread->env);
+    archive_update();
+    world_stop(t);
     if (options.exit_hook) {
         options.exit_hook(status);
     }

@@ -105,17 +105,23 @@ static void disown(Monitor *monitor) {
 
 static bool is_thin_owner(const Thread *t, uint32_t word) { return (word & ~(uint32_t)ENTRY_MASK) == t->thin_lock; }
 
-void monitor_enter_slowly(Thread *t, Object *object) {
+bool monitor_enter_at_once(Thread *t, Object *object) {
     uint32_t word = LOAD_ACQUIRE(object->lock);
     if (is_thin_owner(t, word) && (word & ENTRY_MASK) != ENTRY_MASK &&
         COMPARE_AND_SET(object->lock, word, word + ENTRY_UNIT)) {
-        return;
+        return true;
     }
     Monitor *monitor = inflate(object);
-    if (LOAD_ACQUIRE(monitor->owner) == t->id) {
+    bool is_owner = LOAD_ACQUIRE(monitor->owner) == t->id;
+    if (is_owner) {
         monitor->entries++;
-    } else {
-        own(t, monitor);
+    }
+    return is_owner || try_own(t, monitor);
+}
+
+void monitor_enter_slowly(Thread *t, Object *object) {
+    if (!monitor_enter_at_once(t, object)) {
+        own(t, inflate(object));
     }
 }
 

@@ -9,6 +9,8 @@
 
 enum { LOCK_TAG_BITS = 2, LOCK_TAG_MASK = 3, LOCK_FREE = 0, LOCK_THIN = 1, LOCK_FAT = 2, LOCK_OWNER_SHIFT = 10 };
 
+// Returns false if it would have to wait.
+bool monitor_enter_at_once(Thread *t, Object *object);
 // May wait, and so let objects move.
 void monitor_enter_slowly(Thread *t, Object *object);
 // Returns false if the thread is not the owner.

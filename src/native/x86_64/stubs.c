@@ -1,6 +1,8 @@
 // The ways between C and compiled code.
 #include "native/x86_64/encode.h"
 
+#include <string.h>
+
 // Below the return address, by register. One word more keeps the stack aligned.
 enum { WORD = sizeof(NativeWord), SAVED_WORDS = REGISTER_COUNT + 1, REGISTER_ARGUMENTS = 6 };
 
@@ -9,8 +11,11 @@ NativeWord *native_saved_register(NativeFrame frame, uint32_t reg) { return (Nat
 NativeWord native_saved_result(NativeFrame frame) { return *native_saved_register(frame, RAX); }
 
 // Those from registers, a word to align the stack, the return address, and then the rest.
-NativeWord native_argument(const NativeWord *args, uint32_t index) {
-    return args[index < REGISTER_ARGUMENTS ? index : index + 2];
+void native_copy_arguments(NativeWord *to, const NativeWord *args, uint32_t count) {
+    memcpy(to, args, REGISTER_ARGUMENTS * WORD);
+    for (uint32_t i = REGISTER_ARGUMENTS; i < count; i++) {
+        to[i] = args[i + 2];
+    }
 }
 
 static const char *address(const Emitter *e) { return cache_next(e->cache) + here(e).offset; }

@@ -29,6 +29,9 @@ public abstract class RandomBase {
 
     @Override
     int weigh(int number) {
+      if (number % 7 == 3) {
+        throw new Thrown();
+      }
       return intField++ ^ number;
     }
   }

@@ -127,6 +127,51 @@ public class Guesses {
     return divide(divisor) + 1;
   }
 
+  static void fail(int number) {
+    if (number == 2 * TURNS) {
+      throw new Error();
+    }
+    if (number % 3 == 0) {
+      throw number % 2 == 0 ? new IllegalStateException() : new ArithmeticException();
+    }
+    if (number % 5 == 0) {
+      Integer.parseInt("not a number");
+    }
+  }
+
+  static int catchOften(int count) {
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+      try {
+        try {
+          fail(i);
+        } catch (IllegalStateException e) {
+          total += 1000;
+        } finally {
+          total++;
+        }
+      } catch (RuntimeException | Error e) {
+        total += e.getClass().getName().length();
+      }
+    }
+    return total;
+  }
+
+  static int same(int value) {
+    return value;
+  }
+
+  /** Once a guard has failed before the loop, none may move there, to leave by the call's state. */
+  static int afterInlinedCall(int[] numbers, int count) {
+    int total = 0;
+    int i = 0;
+    int kept = same(77);
+    while (i < count) {
+      total += numbers[i++];
+    }
+    return total + kept;
+  }
+
   static int overflow(int depth) {
     return depth == 0 ? 0 : overflow(depth - 1) + 1;
   }
@@ -171,6 +216,7 @@ public class Guesses {
               + overflow(2)
               + throughHandles(bytes, i % 5);
       neverMade(i);
+      total += afterInlinedCall(i % 50 < 40 ? numbers : null, i % 50 < 40 ? 4 : 0);
     }
     SITE.setTarget(MethodHandles.constant(int.class, 4));
     System.out.println(
@@ -179,6 +225,7 @@ public class Guesses {
     attempt(() -> inlined(0));
     attempt(() -> Thread.holdsLock(Guesses.class));
     attempt(() -> overflow(-1));
+    System.out.println(catchOften(2 * TURNS + 1));
     overrideUnderAnotherThread();
     Reference<Class<?>> hidden = useHiddenClass();
     while (hidden.get() != null) {

@@ -59,7 +59,12 @@ static IrValue call_with_result(Graph *g, IrValue callee, const Method *method, 
     const char *result = NULL;
     descriptor_parameter_slots(method->descriptor_text, &result);
     g->makes_calls = true;
-    IrValue value = emit_call(g, symbol, ir_type_for(method->result_type), callee, args, count, state_at(g, AT_CALL));
+    bool catches = may_catch_here(g);
+    IrValue value = emit_call(g, symbol, ir_type_for(method->result_type), callee, args, count,
+                              state_at(g, catches ? AT_CATCH : AT_CALL));
+    if (catches) {
+        catch_from_call(g);
+    }
     return declared_as(g, value, result, method->owner);
 }
 

@@ -1,6 +1,7 @@
 // Constants, and what is known of references.
 #include "classfile/descriptor.h"
 #include "jvm/class/loader.h"
+#include "jvm/class/resolve.h"
 #include "jvm/jit/front/graph.h"
 
 IrType ir_type_for(char type) {
@@ -78,5 +79,5 @@ void keep_class(Graph *g, const Class *class) {
 
 void *resolved_member(const Graph *g) {
     const Method *method = g->scope->method;
-    return method->owner->resolved[bytecode_of(method->body, g->scope->index).operand];
+    return pool_peek(method->owner, bytecode_of(method->body, g->scope->index).operand);
 }

@@ -41,6 +41,7 @@ typedef struct {
 
 typedef struct {
     Join arrivals;
+    Join later;    // at a header that was not started in this pass
     IrValue *phis; // of a loop's header that has been started, by slot
     IrBlockId header;
     float entry_frequency;
@@ -187,7 +188,15 @@ IrValue new_multi_array(Graph *g, const Insn *insn);
 void check_no_finalizer(Graph *g, IrValue object);
 void lock_object(Graph *g, IrValue object);
 void unlock_object(Graph *g, IrValue object);
-void throw_value(Graph *g, IrValue exception);
+
+// exceptions.c
+
+// Of an object that is not null.
+void throw_value(Graph *g, IrValue exception, Moment moment);
+// Whether a handler that is built covers the current instruction, in this method or in one that it is inlined in.
+bool may_catch_here(const Graph *g);
+// Follows a call whose moment is AT_CATCH.
+void catch_from_call(Graph *g);
 
 // types.c
 

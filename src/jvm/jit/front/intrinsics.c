@@ -3,7 +3,9 @@
 #include "jvm/class/loader.h"
 #include "jvm/heap/heap.h"
 #include "jvm/jit/front/graph.h"
+#include "jvm/jni/native.h"
 #include "jvm/runtime/monitor.h"
+#include "jvm/runtime/runtime.h"
 
 // Gives IR_NONE if the arguments don't suit it.
 typedef IrValue Expansion(Graph *g, Method *method, const IrValue *args);
@@ -133,6 +135,22 @@ static IrValue copy_array(Graph *g, Method *method, const IrValue *args) {
     return merge_value(g, &done, copied);
 }
 
+// StrictMath's natives use neither of JNI's two first arguments.
+static IrValue call_math(Graph *g, Method *method, const IrValue *args) {
+    void *function = native_function(method);
+    IrValue words[] = {long_value(g, 0), long_value(g, 0), args[0], method->argument_slots > 2 ? args[2] : IR_NONE};
+    return function ? call_helper(g, "math", function, 0, IR_F64, words, 2 + method->argument_slots / 2) : IR_NONE;
+}
+
+// It is known where the method that asks is inlined.
+static IrValue caller_class(Graph *g, UNUSED Method *method, UNUSED const IrValue *args) {
+    const Scope *caller = method_has_mark(g->scope->method, MARK_CALLER_SENSITIVE) ? g->scope->caller : NULL;
+    while (caller && method_is_plumbing(caller->method)) {
+        caller = caller->caller;
+    }
+    return caller ? object_value(g, caller->method->owner->mirror.object) : IR_NONE;
+}
+
 #define LIST(...)                                                                                                      \
     (const Entry[]) {                                                                                                  \
         __VA_ARGS__, { 0 }                                                                                             \
@@ -144,34 +162,37 @@ typedef struct {
 } Entry;
 
 static const struct {
-    const char *name; // in java.lang
+    const char *name;
     const Entry *entries;
 } classes[] = {
-    {"Object", LIST({"getClass", get_class}, {"hashCode", hash_code})},
-    {"System", LIST({"arraycopy", copy_array}, {"identityHashCode", call_leaf}, {"nanoTime", call_leaf})},
-    {"Thread", LIST({"currentThread", current_thread_object})},
-    {"Class", LIST({"isInstance", is_instance_of}, {"cast", cast_to}, {"isArray", ask_class},
-                   {"isPrimitive", ask_class}, {"isInterface", ask_class})},
-    {"Float", LIST({"floatToRawIntBits", same_bits}, {"intBitsToFloat", same_bits})},
-    {"Double", LIST({"doubleToRawLongBits", same_bits}, {"longBitsToDouble", same_bits})},
-    {"Integer", LIST({"numberOfLeadingZeros", leading_zeros}, {"reverseBytes", reverse_bytes})},
-    {"Long", LIST({"reverseBytes", reverse_bytes})},
-    {"Math", LIST({"sqrt", square_root}, {"abs(F)F", absolute}, {"abs(D)D", absolute}, {"min(II)I", extreme},
-                  {"max(II)I", extreme}, {"min(JJ)J", extreme}, {"max(JJ)J", extreme})},
-    {"StrictMath", LIST({"sqrt", square_root})},
-    {"String", LIST({"equals", string_equals})},
-    {"StringLatin1", LIST({"hashCode", call_leaf}, {"indexOf([BII)I", call_leaf}, {"lastIndexOf([BII)I", call_leaf})},
-    {"StringUTF16", LIST({"getChar", utf16_char})},
-    {"reflect/Array", LIST({"newArray", make_array})},
+    {"java/lang/Object", LIST({"getClass", get_class}, {"hashCode", hash_code})},
+    {"java/lang/System", LIST({"arraycopy", copy_array}, {"identityHashCode", call_leaf}, {"nanoTime", call_leaf},
+                              {"currentTimeMillis", call_leaf})},
+    {"java/lang/Thread", LIST({"currentThread", current_thread_object})},
+    {"java/lang/Class", LIST({"isInstance", is_instance_of}, {"cast", cast_to}, {"isArray", ask_class},
+                             {"isPrimitive", ask_class}, {"isInterface", ask_class})},
+    {"java/lang/Float", LIST({"floatToRawIntBits", same_bits}, {"intBitsToFloat", same_bits})},
+    {"java/lang/Double", LIST({"doubleToRawLongBits", same_bits}, {"longBitsToDouble", same_bits})},
+    {"java/lang/Integer", LIST({"numberOfLeadingZeros", leading_zeros}, {"reverseBytes", reverse_bytes})},
+    {"java/lang/Long", LIST({"reverseBytes", reverse_bytes})},
+    {"java/lang/Math", LIST({"sqrt", square_root}, {"abs(F)F", absolute}, {"abs(D)D", absolute}, {"min(II)I", extreme},
+                            {"max(II)I", extreme}, {"min(JJ)J", extreme}, {"max(JJ)J", extreme})},
+    {"java/lang/StrictMath",
+     LIST({"sqrt", square_root}, {"sin", call_math}, {"cos", call_math}, {"tan", call_math}, {"asin", call_math},
+          {"acos", call_math}, {"atan", call_math}, {"atan2", call_math}, {"log", call_math}, {"log10", call_math},
+          {"log1p", call_math}, {"expm1", call_math}, {"sinh", call_math}, {"cosh", call_math}, {"tanh", call_math})},
+    {"java/lang/String", LIST({"equals", string_equals})},
+    {"java/lang/StringLatin1",
+     LIST({"hashCode", call_leaf}, {"indexOf([BII)I", call_leaf}, {"lastIndexOf([BII)I", call_leaf})},
+    {"java/lang/StringUTF16", LIST({"getChar", utf16_char})},
+    {"java/lang/reflect/Array", LIST({"newArray", make_array})},
+    {"jdk/internal/reflect/Reflection", LIST({"getCallerClass", caller_class})},
 };
 
 static Expansion *expansion_for(const Method *method) {
-    static const char package[] = "java/lang/";
-    const char *name = method->owner->name;
-    for (size_t i = strncmp(name, package, sizeof package - 1) == 0 ? 0 : COUNT_OF(classes); i < COUNT_OF(classes);
-         i++) {
-        for (const Entry *entry = strcmp(classes[i].name, name + sizeof package - 1) == 0 ? classes[i].entries : NULL;
-             entry && entry->signature; entry++) {
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
+        const Entry *entry = strcmp(classes[i].name, method->owner->name) == 0 ? classes[i].entries : NULL;
+        for (; entry && entry->signature; entry++) {
             if (method_matches(method, entry->signature)) {
                 return entry->expansion;
             }

@@ -5,7 +5,7 @@
 #include "jvm/jit/front/graph.h"
 #include "jvm/runtime/runtime.h"
 
-enum { INSN_LIMIT = 16000, SLOT_LIMIT = 2000, VALUE_LIMIT = 200000, GUESSING_LIMIT = 12 };
+enum { INSN_LIMIT = 16000, SLOT_LIMIT = 2000, VALUE_LIMIT = 200000, GUESSING_LIMIT = 12, PASS_LIMIT = 32 };
 
 // The counts tell how likely a loop is to end, but not that it runs for long. This is assumed of each.
 #define LOOP_TURNS 10.0F
@@ -16,9 +16,6 @@ static const char kind_types[] = {
 static const Stretch *stretch_of(const Graph *g, uint32_t id) { return &g->scope->outline->stretches.items[id]; }
 
 static void close_loop(Graph *g, const Landing *landing) {
-    if (!landing->phis) { // a loop with two entries, of which only the other was built
-        return;
-    }
     ir_jump(&g->b, landing->header);
     for (uint32_t slot = 0; slot < g->scope->outline->body->slot_count; slot++) {
         if (landing->phis[slot]) {
@@ -38,17 +35,12 @@ void go_to(Graph *g, uint32_t index) {
         return;
     }
     if (to->rank <= from->rank) {
-        close_loop(g, &scope->landings[id]);
-        if (!g->is_dead) {
-            uint32_t current = scope->index;
-            scope->index = index;
-            g->last_state = IR_NONE;
-            leave(g, AT_GUESS);
-            scope->index = current;
-        }
+        Landing *landing = &scope->landings[id];
+        landing->phis ? close_loop(g, landing)
+                      : arrive(g, &landing->later, scope->slots, scope->outline->body->slot_count);
         return;
     }
-    if (from->loop != NO_LOOP &&
+    if (from->loop != NO_LOOP && scope->landings[from->loop].phis &&
         (to->loop == NO_LOOP || stretch_of(g, to->loop)->rank < stretch_of(g, from->loop)->rank)) {
         float entries = scope->landings[from->loop].entry_frequency;
         g->frequency = g->frequency < entries / 2 ? entries / 2 : g->frequency > entries ? entries : g->frequency;
@@ -61,7 +53,8 @@ void go_to(Graph *g, uint32_t index) {
 static void open_loop(Graph *g, Landing *landing, const Stretch *header, BitSet live) {
     Scope *scope = g->scope;
     if (!scope->method->body->keeps_loop_guards) {
-        state_at(g, AT_LOOP);
+        IrValue state = state_at(g, AT_LOOP);
+        ir_inst(g->fn, state)->variant = IR_BEFORE_LOOP;
     }
     Path inside = new_path(g, LOOP_TURNS);
     ir_jump(&g->b, inside.block);
@@ -108,7 +101,7 @@ static void build_other_insn(Graph *g, const Insn *insn) {
     IrValue *slots = scope->slots;
     switch (insn->op) {
     case OP_ARRAYLENGTH: slots[insn->a] = length_of(g, require_object(g, slots[insn->b], AT_CHECK)); break;
-    case OP_ATHROW: throw_value(g, require_object(g, slots[insn->b], AT_CHECK)); break;
+    case OP_ATHROW: throw_value(g, require_object(g, slots[insn->b], AT_CHECK), AT_GUESS); break;
     case OP_MONITORENTER: lock_object(g, require_object(g, slots[insn->b], AT_CHECK)); break;
     case OP_MONITOREXIT: unlock_object(g, require_object(g, slots[insn->b], AT_CHECK)); break;
     case OP_LOCK:
@@ -178,6 +171,9 @@ static void build_stretch(Graph *g, uint32_t id) {
     if (stretch->is_header) {
         open_loop(g, landing, stretch, live);
     }
+    if (stretch->is_catcher) { // handlers can make a loop with no backward jump
+        build_poll(g, AT_CHECK);
+    }
     for (; scope->index < stretch->end && !g->is_dead; scope->index++) {
         Insn insn = snapshot(current_insn(g));
         g->last_state = IR_NONE;
@@ -188,16 +184,34 @@ static void build_stretch(Graph *g, uint32_t id) {
     }
 }
 
-static IrValue build_scope(Graph *g) {
-    Scope *scope = g->scope;
+// Control may come into the middle of a loop, as it does from the interpreter. The rest of that turn is built first,
+// and the whole loop in a later pass. Returns false if no loop waits for that.
+static bool begin_next_pass(Scope *scope) {
     const U32Vec *order = &scope->outline->order;
-    arrive(g, &scope->landings[order->items[0]].arrivals, scope->slots, scope->outline->body->slot_count);
-    VEC_EACH(id, order) {
-        g->problem = g->fn->insts.count > VALUE_LIMIT ? "it is too big" : g->problem;
-        if (scope->landings[*id].arrivals.count && !g->problem) {
-            build_stretch(g, *id);
-        }
+    bool has_begun = false;
+    for (uint32_t rank = order->count; rank-- > 0;) {
+        Landing *landing = &scope->landings[order->items[rank]];
+        bool begins = !has_begun && landing->later.count;
+        *landing = begins ? (Landing){.arrivals = landing->later} : (Landing){.later = landing->later};
+        has_begun |= begins;
     }
+    return has_begun;
+}
+
+static IrValue build_scope(Graph *g, uint32_t entry) {
+    Scope *scope = g->scope;
+    arrive(g, &scope->landings[scope->outline->stretch_at[entry]].arrivals, scope->slots,
+           scope->outline->body->slot_count);
+    uint32_t passes = 0;
+    do {
+        g->problem = ++passes > PASS_LIMIT ? "its loops are too tangled" : g->problem;
+        VEC_EACH(id, &scope->outline->order) {
+            g->problem = g->fn->insts.count > VALUE_LIMIT ? "it is too big" : g->problem;
+            if (scope->landings[*id].arrivals.count && !g->problem) {
+                build_stretch(g, *id);
+            }
+        }
+    } while (begin_next_pass(scope) && !g->problem);
     IrValue result =
         scope->method->result_type == 'V' ? IR_NONE : ir_const(g->fn, ir_type_for(scope->method->result_type), 0);
     merge(g, &scope->returns, &result, 1, NULL);
@@ -238,7 +252,7 @@ IrValue inline_method(Graph *g, Method *method, const IrValue *args) {
     float frequency = g->frequency;
     memcpy(scope.slots, args, method->argument_slots * sizeof *args);
     g->scope = &scope;
-    IrValue result = build_scope(g);
+    IrValue result = build_scope(g, 0);
     g->scope = scope.caller;
     g->frequency = frequency; // so that errors in the guesses don't add up
     return result;
@@ -334,7 +348,7 @@ IrFunction *build_function(Thread *t, Compiled *compiled, Arena *arena, const ch
         build_poll(&g, AT_ENTRY);
     }
     IrValue poll = VEC_LAST(&ir_block(fn, 0)->insts);
-    IrValue result = build_scope(&g);
+    IrValue result = build_scope(&g, is_call ? 0 : compiled->entry);
     ir_return(&g.b, &result);
     if (is_call && !g.makes_calls) {
         drop_entry_poll(&g, poll);

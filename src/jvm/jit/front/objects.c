@@ -1,4 +1,4 @@
-// Making, locking and throwing objects.
+// Making and locking objects.
 #include "jvm/heap/heap.h"
 #include "jvm/jit/front/graph.h"
 #include "jvm/runtime/monitor.h"
@@ -63,6 +63,8 @@ static NativeWord enter_slowly(void *context, const NativeWord *args) {
     return 0;
 }
 
+static int32_t enter_at_once(Thread *t, Object *object) { return monitor_enter_at_once(t, object); }
+
 static int32_t exit_slowly(Thread *t, Object *object) { return monitor_exit_slowly(t, object); }
 
 // Goes on where the lock word was not `from`, and so has not become `to`.
@@ -85,6 +87,10 @@ static void rejoin(Graph *g, Join *done) {
 void lock_object(Graph *g, IrValue object) {
     Join done = {0};
     swap_lock(g, &done, object, int_value(g, 0), thin_lock(g));
+    IrValue entered = CALL_HELPER(g, enter_at_once, IR_ANY_EFFECT, IR_I32, g->thread_pointer, object);
+    Path contended = fork_unless(g, test_of(IR_NE, entered, int_value(g, 0)), 0.9F);
+    arrive(g, &done, &entered, 0);
+    resume(g, contended);
     call_routine(g, "enter_slowly", enter_slowly, AT_CALL, IR_VOID, &object, 1);
     rejoin(g, &done);
 }
@@ -95,15 +101,4 @@ void unlock_object(Graph *g, IrValue object) {
     IrValue was_owner = CALL_HELPER(g, exit_slowly, IR_ANY_EFFECT, IR_I32, g->thread_pointer, object);
     guard(g, test_of(IR_NE, was_owner, int_value(g, 0)), AT_CHECK, IR_NONE);
     rejoin(g, &done);
-}
-
-static NativeWord raise_exception(void *context, const NativeWord *args) {
-    ((Thread *)context)->exception = (Object *)(uintptr_t)args[0];
-    return 0;
-}
-
-void throw_value(Graph *g, IrValue exception) {
-    call_routine(g, "raise_exception", raise_exception, AT_CHECK, IR_VOID, &exception, 1);
-    ir_unreachable(&g->b);
-    g->is_dead = true;
 }

@@ -200,6 +200,21 @@ static void find_live_slots(Outline *o, Arena *arena) {
     }
 }
 
+static void add_catchers(Outline *o, Arena *arena) {
+    for (uint32_t i = 0; i < o->body->handler_count; i++) {
+        const Handler *handler = &o->body->handlers[i];
+        uint32_t catcher = o->stretch_at[handler->target];
+        o->stretches.items[catcher].is_catcher = true;
+        VEC_EACH(stretch, &o->stretches) {
+            if (handler->was_used && stretch->start < handler->end && stretch->end > handler->start) {
+                VEC_PUSH(arena, &stretch->catchers, catcher);
+                VEC_PUSH(arena, &stretch->succs, catcher);
+                bitset_add(stretch->written, o->body->stack_start);
+            }
+        }
+    }
+}
+
 static void add_in_postorder(Outline *o, Arena *arena, uint32_t id) {
     Stretch *stretch = &o->stretches.items[id];
     stretch->rank = 1;
@@ -213,15 +228,19 @@ static void add_in_postorder(Outline *o, Arena *arena, uint32_t id) {
     VEC_PUSH(arena, &o->order, id);
 }
 
+// Starts from the entry only if that can't be reached otherwise.
 static void find_order(Outline *o, Arena *arena, uint32_t entry) {
-    add_in_postorder(o, arena, o->stretch_at[entry]);
-    for (uint32_t i = 0; i < o->order.count; i++) {
-        o->stretches.items[o->order.items[i]].rank = o->order.count - 1 - i;
-    }
-    for (uint32_t id = 0; id < o->stretches.count; id++) {
-        if (o->stretches.items[id].preds.count || id == o->stretch_at[entry]) {
-            o->order.items[o->stretches.items[id].rank] = id;
+    add_in_postorder(o, arena, 0);
+    if (!o->stretches.items[o->stretch_at[entry]].rank) {
+        VEC_EACH(stretch, &o->stretches) {
+            stretch->rank = stretch->preds.count = o->order.count = 0;
         }
+        add_in_postorder(o, arena, o->stretch_at[entry]);
+    }
+    const uint32_t *postorder = arena_copy(arena, o->order.items, o->order.count * sizeof(uint32_t));
+    for (uint32_t rank = 0; rank < o->order.count; rank++) {
+        o->order.items[rank] = postorder[o->order.count - 1 - rank];
+        o->stretches.items[o->order.items[rank]].rank = rank;
     }
 }
 
@@ -258,6 +277,7 @@ Outline *outline_method(Arena *arena, const Method *method, uint32_t entry) {
     *o = (Outline){.method = method, .body = method->body};
     find_stretches(o, arena, entry);
     find_live_slots(o, arena);
+    add_catchers(o, arena);
     find_order(o, arena, entry);
     uint32_t *seen_for = ARENA_ARRAY(arena, uint32_t, o->stretches.count);
     for (uint32_t i = o->order.count; i-- > 0;) {

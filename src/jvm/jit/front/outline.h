@@ -11,10 +11,12 @@ typedef struct {
     uint32_t start;
     uint32_t end;
     U32Vec succs;
-    U32Vec preds;  // those that are reached
-    uint32_t rank; // in the order
-    uint32_t loop; // the header of the innermost loop that it is in, or NO_LOOP
+    U32Vec catchers; // its handlers that have been used, which are among its successors
+    U32Vec preds;    // those that are reached
+    uint32_t rank;   // in the order
+    uint32_t loop;   // the header of the innermost loop that it is in, or NO_LOOP
     bool is_header;
+    bool is_catcher;
     BitSet written; // slots; for a header, by its whole loop
 } Stretch;
 
@@ -23,7 +25,7 @@ typedef struct {
     const Body *body;
     VEC(Stretch) stretches;
     uint32_t *stretch_at; // by the index of an instruction that starts one
-    U32Vec order;         // reverse postorder from the entry, without the handlers
+    U32Vec order;         // reverse postorder, without the handlers that were never used
     uint64_t *live;       // the sets of all instructions
     uint32_t word_count;
 } Outline;

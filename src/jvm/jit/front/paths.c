@@ -8,7 +8,7 @@ static bool is_in_state(const Graph *g, uint32_t slot, Moment moment) {
     const Scope *scope = g->scope;
     const Body *body = scope->outline->body;
     bool is_live_before = bitset_has(live_slots(scope->outline, scope->index), slot);
-    if (moment != AT_CALL) {
+    if (!is_under_way(moment)) {
         return is_live_before;
     }
     const Insn *insn = current_insn(g);
