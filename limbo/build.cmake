@@ -3,11 +3,13 @@
 find_library(MD_LIBRARY NAMES libmd.a md REQUIRED)
 target_link_libraries(ferry_disfile PRIVATE ${MD_LIBRARY})
 # A module sees one word as several types, the interpreter's handlers end in tail calls, and fibers jump between stacks.
-target_compile_options(ferry_dis PRIVATE -fno-strict-aliasing -foptimize-sibling-calls -fno-pie -U_FORTIFY_SOURCE)
+# Fields that are written one by one are read soon after, which stalls if the compiler has joined the accesses.
+target_compile_options(ferry_dis PRIVATE -fno-tree-slp-vectorize
+    -fno-strict-aliasing -foptimize-sibling-calls -fno-pie -U_FORTIFY_SOURCE)
 
 foreach(program limbo dis keys)
     add_executable(${program} src/cli/dis/${program}.c src/cli/dis/sources.c)
-    target_link_libraries(${program} PRIVATE ferry_dis ferry_limbo ferry_styx ferry_disfile ferry_base m)
+    target_link_libraries(${program} PRIVATE ferry_dis ferry_native ferry_ir ferry_limbo ferry_styx ferry_disfile ferry_base m)
     target_link_options(${program} PRIVATE -no-pie LINKER:--as-needed)
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY lib/ferry)
     install(TARGETS ${program} DESTINATION lib/ferry)

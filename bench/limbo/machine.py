@@ -47,7 +47,7 @@ def prepare(emu: Emu | None) -> None:
     WORK.mkdir(parents=True)
     check([FERRY, "limbo", *HERE.glob("*.b"), ROOT / "examples/limbo/hello.b"], cwd=WORK)
     if emu:
-        (WORK / "dis").symlink_to(emu.tree.resolve() / "dis")
+        shutil.copytree(emu.tree / "dis", WORK / "dis")
 
 
 def dis(name: str, size: int, *options: str) -> Command:
@@ -56,17 +56,42 @@ def dis(name: str, size: int, *options: str) -> Command:
 
 def run_programs(emu: Emu | None) -> None:
     check(["gcc", "-O2", HERE / "native.c", "-o", WORK / "native"])
-    titles = ["C", "ferry --no-jit", *(["emu", "emu's JIT"] if emu else [])]
+    titles = ["C", "ferry", "ferry --no-jit", *(["emu", "emu's JIT"] if emu else [])]
     print(f"{'':12}" + "".join(f"{title:>19}" for title in titles))
     rows = []
     for name, rounds in ROUNDS.items():
         native: Command = [WORK / "native", name, str(rounds)]
         checksum = check(native)
-        row = [best_process_seconds(command, 3, checksum) for command in (native, dis(name, rounds, "--no-jit"))]
+        commands = (native, dis(name, rounds), dis(name, rounds, "--no-jit"))
+        row = [best_process_seconds(command, 5, checksum) for command in commands]
         rows.append(row + [emu.seconds(name, rounds, checksum, jit) for jit in (False, True) if emu])
         print(f"{name:12}" + "".join(f"{seconds * 1000:8.0f} ms {seconds / row[0]:6.1f}x" for seconds in rows[-1]))
     means = [geometric_mean(row[column] / row[0] for row in rows) for column in range(len(titles))]
     print(f"{'mean':12}" + "".join(f"{mean:18.1f}x" for mean in means))
+
+
+def run_large(emu: Emu) -> None:
+    """Inferno's Limbo compiler, which is written in Limbo, compiles itself five times."""
+    for name, source in (("module", "module"), ("compiler", "appl/cmd/limbo")):
+        shutil.copytree(emu.tree / source, WORK / name)
+    script = "limbo -o /built.dis /compiler/limbo.b;" * 5
+    ferry: Command = [FERRY, "dis", "--root", WORK]
+    engines = {
+        "ferry": [*ferry, "sh", "-c", script],
+        "ferry --no-jit": [*ferry, "--no-jit", "sh", "-c", script],
+        "emu": emu.command("/dis/sh.dis", "-c", script),
+        "emu's JIT": emu.command("/dis/sh.dis", "-c", script, jit=True),
+    }
+    built, figures = set(), []
+    for title, command in engines.items():
+        start = time.perf_counter()
+        run(command)
+        figures.append(f"{title} {time.perf_counter() - start:.2f} s")
+        built.add((WORK / "built.dis").read_bytes())
+        (WORK / "built.dis").unlink()
+    if len(built) != 1:
+        raise CommandError("the machines built different modules")
+    print(f"Inferno's compiler, on itself: {', '.join(figures)}")
 
 
 def run_threads(emu: Emu | None) -> None:
@@ -121,6 +146,8 @@ def run_compilers(emu: Emu | None) -> None:
 def run_machine(emu: Emu | None) -> None:
     prepare(emu)
     run_programs(emu)
+    if emu:
+        run_large(emu)
     run_threads(emu)
     run_rings()
     run_hello()

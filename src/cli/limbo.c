@@ -56,8 +56,8 @@ const Command dis_command = {
             "  --heap SIZE    The most memory for objects and stacks, such as 16M; by default 2G\n"
             "  --keys FILE    This peer's file from `ferry keys`, for tls! addresses\n"
             "  --debug        Start in the debugger; `help` lists its commands\n"
-            "  --statistics   At the end, print the heap's peak and the collector's longest pause\n"
-            "  --no-jit       Only interpret\n"
+            "  --statistics   At the end, print the heap's peak, the longest pause, and how much was compiled\n"
+            "  --no-jit       Only interpret; by default hot code is compiled\n"
             "  -I DIR         Look for a source's included files here\n",
     .run = run_dis,
 };

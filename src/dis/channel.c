@@ -165,22 +165,24 @@ INLINE void wait_on(Ring *ring, Ref value, ThreadState state) {
     ring_add(ring, &running->waiter);
 }
 
-void channel_send(Ref channel, Ref value) {
+bool channel_send(Ref channel, Ref value) {
     Channel *found = channel_of(channel);
     if (can_send(found)) {
         send_now(found, value);
-    } else {
-        wait_on(&found->senders, value, THREAD_SENDING);
+        return true;
     }
+    wait_on(&found->senders, value, THREAD_SENDING);
+    return false;
 }
 
-void channel_receive(Ref channel, Ref value) {
+bool channel_receive(Ref channel, Ref value) {
     Channel *found = channel_of(channel);
     if (can_receive(found)) {
         receive_now(found, value);
-    } else {
-        wait_on(&found->receivers, value, THREAD_RECEIVING);
+        return true;
     }
+    wait_on(&found->receivers, value, THREAD_RECEIVING);
+    return false;
 }
 
 typedef struct {

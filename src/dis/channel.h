@@ -7,8 +7,9 @@ typedef struct Channel Channel;
 
 void channel_new(Ref *slot, uint16_t type, int32_t capacity);
 void channel_destroy(Channel *channel);
-void channel_send(Ref channel, Ref value);
-void channel_receive(Ref channel, Ref value);
+// These two return false if the thread must wait.
+bool channel_send(Ref channel, Ref value);
+bool channel_receive(Ref channel, Ref value);
 // The table is two counts, and then a channel and a value's address for each send, and for each receive.
 void channel_alt(Ref table, Ref choice, bool waits);
 void channel_stop_waiting(Thread *thread);

@@ -11,7 +11,7 @@
 
 enum {
     GREY = 3, // black and white are 1 and 2, by turns
-    LEAST_THRESHOLD = 1 << 20,
+    LEAST_THRESHOLD = 4 << 20,
     STEP_WORK = 4096,   // references followed or cells looked at
     BYTES_PER_WORK = 4, // so a collection ends before the heap has grown by half
     ARRAY_CHUNK = 256,

@@ -143,8 +143,8 @@ static void look_at_polls(int64_t wait) {
     }
 }
 
-void events_look(void) {
-    int64_t wait = ready.first ? 0 : timers.count ? timers.items[0].time - clock_ns() : NEVER;
+void events_look(bool may_wait) {
+    int64_t wait = !may_wait ? 0 : timers.count ? timers.items[0].time - clock_ns() : NEVER;
     if (polls.count || (wait > 0 && wait != NEVER)) {
         look_at_polls(wait > 0 ? wait : 0);
     } else if (watch_waiters) {

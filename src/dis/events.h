@@ -34,5 +34,5 @@ bool watch_wait(Watch *watch, Direction direction, int64_t deadline);
 
 // For the scheduler.
 bool events_are_awaited(void);
-// Wakes the threads whose time or file has come. If no thread is ready, waits for one.
-void events_look(void);
+// Wakes the threads whose time or file has come. It may wait for one.
+void events_look(bool may_wait);

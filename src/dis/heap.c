@@ -18,13 +18,16 @@
 enum {
     ZEROS = 1 << 16,
     FIRST_PAGE = 2 * ZEROS / PAGE_BYTES,
-    GUARD = 4 * DIS_TYPE_SIZE_LIMIT,
+
     PAGE_LIMIT = (REGION_MASK >> PAGE_BITS) + 1,
     GROWTH_PAGES = 64,
     SMALL_LIMIT = PAGE_BYTES / 2,
     LARGE_CLASS = 0,
     RETURN_TO_HOST_BYTES = 32 << 20,
 };
+
+// All that an offset in a type can reach, and on 64 bits, an index in compiled code.
+#define REACH ((size_t)REGION_MASK + 1 + 4 * DIS_TYPE_SIZE_LIMIT + (sizeof(void *) == 8 ? UINT32_MAX : 0))
 
 Heap heap;
 
@@ -41,7 +44,7 @@ _Noreturn void heap_corrupt(void) {
 
 static void on_fault(int number, siginfo_t *info, void *context) {
     (void)context;
-    if ((uintptr_t)info->si_addr - (uintptr_t)(heap.region - ZEROS) < (uint64_t)REGION_MASK + ZEROS + GUARD) {
+    if ((uintptr_t)info->si_addr - (uintptr_t)(heap.region - ZEROS) < ZEROS + REACH) {
         heap_corrupt();
     }
     signal(number, SIG_DFL);
@@ -49,16 +52,18 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 
 bool heap_start(size_t limit) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    uint8_t *start = mmap(NULL, (size_t)REGION_MASK + 1 + ZEROS + GUARD, PROT_NONE, flags, -1, 0);
+    uint8_t *start = mmap(NULL, HOST_WORD_BELOW + REACH, PROT_NONE, flags, -1, 0);
     Page *pages = calloc(PAGE_LIMIT, sizeof(Page));
-    heap = (Heap){.region = start + ZEROS, .pages = pages, .black = 1, .page_count = FIRST_PAGE, .limit = limit};
+    heap =
+        (Heap){.region = start + HOST_WORD_BELOW, .pages = pages, .black = 1, .page_count = FIRST_PAGE, .limit = limit};
     for (int i = 0; i < SIZE_CLASS_COUNT; i++) {
         heap.filling[i] = &no_room;
     }
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGBUS, &action, NULL);
-    return start != MAP_FAILED && pages && mprotect(start, 2 * (size_t)ZEROS, PROT_READ) == 0;
+    return start != MAP_FAILED && pages && mprotect(heap.region - ZEROS, 2 * (size_t)ZEROS, PROT_READ) == 0 &&
+           mprotect(start, 1, PROT_READ | PROT_WRITE) == 0;
 }
 
 static void mark_pages(uint32_t first, uint32_t count, bool is_taken) {

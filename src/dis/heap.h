@@ -19,6 +19,9 @@ typedef uint32_t Ref;
 
 enum { PAGE_BITS = 14, PAGE_BYTES = 1 << PAGE_BITS, TINY_LIMIT = 128, SIZE_CLASS_COUNT = 40 };
 
+// So far below the region is a word that only the host can reach.
+enum { HOST_WORD_BELOW = 1 << 17 };
+
 typedef enum {
     KIND_FREE,
     KIND_RECORD,

@@ -2,15 +2,13 @@
 // common combinations and for any. A handler ends in a tail call to the next, so the state stays in registers.
 #include "dis/interpret.h"
 
+#include "dis/call.h"
+#include "dis/channel.h"
 #include "dis/debug.h"
-#include "dis/exception.h"
-#include "dis/operations.h"
-#include "dis/scheduler.h"
 #include "dis/text.h"
 #include "disfile/values.h"
 
-// A turn lasts this many jumps and calls.
-enum { FUEL = 4096, ANY = DIS_NONE };
+enum { ANY = DIS_NONE };
 
 // A handler's parameters, and the modes that it is compiled for.
 typedef struct {
@@ -98,12 +96,8 @@ INLINE void lea(Step step) {
 // Freeing is a call, and a handler that makes one saves registers on every path. So it is a handler of its own.
 static Ref dropped;
 
-OUT_OF_LINE HANDLER(finish_release) {
-    if (header_of(dropped)->count == 0) {
-        object_destroy(dropped);
-    } else {
-        collect_shade(dropped);
-    }
+OUT_OF_LINE HANDLER(release_slowly) {
+    finish_release(dropped);
     next((Step){pc, fp, mp, fuel, {0}});
 }
 
@@ -112,7 +106,7 @@ INLINE void store_reference(Step step, Ref ref) {
     *slot = retain(ref);
     if (old && (--header_of(old)->count == 0 || UNLIKELY(heap.is_marking))) {
         dropped = old;
-        finish_release(step.pc, step.fp, step.mp, step.fuel);
+        release_slowly(step.pc, step.fp, step.mp, step.fuel);
     } else {
         next(step);
     }
@@ -296,20 +290,30 @@ INLINE void new_record(Step step) {
     next(step);
 }
 
+// Channels, with a value that is in memory
+
+INLINE void go_on_unless_waiting(Step step, bool is_done) {
+    if (is_done) {
+        next(step);
+    }
+}
+
+INLINE void send(Step step) {
+    save_pc(step);
+    go_on_unless_waiting(step, channel_send(D(Ref), address_of(operand(step, DIS_SOURCE))));
+}
+
+INLINE void recv(Step step) {
+    save_pc(step);
+    go_on_unless_waiting(step, channel_receive(S(Ref), address_of(operand(step, DIS_DESTINATION))));
+}
+
 // Calls
 
 OUT_OF_LINE HANDLER(push_frame_slowly) {
     Step step = {pc, fp, mp, fuel, {0}};
     save_pc(step);
-    uint16_t type = pc->type;
-    if (pc->opcode == DIS_MFRAME) {
-        const Instance *instance = proxy_value(S(Ref), KIND_MODULE);
-        const Function *function = instance_function(instance, M(int32_t));
-        if (!function) {
-            function_missing(S(Ref), instance);
-        }
-        type = function->frame_type;
-    }
+    uint16_t type = pc->opcode == DIS_MFRAME ? function_of(S(Ref), M(int32_t))->frame_type : pc->type;
     D(Ref) = frame_push(running, type);
     next(step);
 }
@@ -335,30 +339,22 @@ INLINE void mframe(Step step) {
     }
 }
 
-// Frames are called in the order that they are made, so the operand must be the top one.
 INLINE Frame *uncalled_frame(Step step) {
-    Frame *top = running->top;
-    if (UNLIKELY(top->base != S(Ref) || !(top->flags & FRAME_UNCALLED))) {
+    if (UNLIKELY(!is_uncalled(S(Ref)))) {
         fail(step.pc, BAD_INSTRUCTION);
     }
-    return top;
+    return running->top;
 }
 
-INLINE void enter(Step step, Frame *callee, const Instruction *entry, uint16_t flags) {
-    callee->flags ^= FRAME_UNCALLED | flags;
-    callee->resume = step.pc + 1;
-    callee->caller_base = address_of(step.fp);
+INLINE void enter(Step step, Frame *callee, const Instruction *entry) {
+    frame_call(callee, step.pc + 1, address_of(step.fp));
     step.fp = at(callee->base);
     jump(step, entry);
 }
 
-INLINE void call(Step step) { enter(step, uncalled_frame(step), step.pc->target, 0); }
+INLINE void call(Step step) { enter(step, uncalled_frame(step), step.pc->target); }
 
-static OUT_OF_LINE void call_builtin(const Builtin *builtin, Ref frame) {
-    builtin->run(&(Call){frame + DIS_FRAME_HEADER, *word_at(frame + DIS_FRAME_RESULT), builtin});
-    frame_pop(running);
-    scratch_reset();
-}
+static OUT_OF_LINE bool call_builtin_aside(const Builtin *builtin, Ref frame) { return call_builtin(builtin, frame); }
 
 INLINE void mcall(Step step) {
     Instance *instance = proxy_value(D(Ref), KIND_MODULE);
@@ -366,37 +362,33 @@ INLINE void mcall(Step step) {
     Frame *callee = uncalled_frame(step);
     save_pc(step);
     if (LIKELY(function && function->entry)) {
-        callee->caller = running->instance;
-        note_moved(running->instance->object);
-        instance_enter(instance);
-        running->instance = instance;
+        frame_cross(callee, instance);
         step.mp = at(instance->data);
-        enter(step, callee, function->entry, FRAME_CROSSES);
-    } else if (function && function->builtin) {
-        call_builtin(function->builtin, callee->base);
-        if (running->state == THREAD_READY && !running->is_killed) {
-            jump(step, step.pc + 1);
-        }
-    } else {
+        enter(step, callee, function->entry);
+    } else if (!function || !function->builtin) {
         function_missing(D(Ref), instance);
+    } else if (call_builtin_aside(function->builtin, callee->base)) {
+        jump(step, step.pc + 1);
+    }
+}
+
+static int32_t fuel_after_call;
+
+void interpret_after_return(const Instruction *pc, uint8_t *fp, uint16_t flags, int32_t fuel) {
+    if (flags & FRAME_NESTED) {
+        running->pc = pc;
+        fuel_after_call = fuel;
+    } else {
+        pc->run(pc, fp, at(running->instance->data), fuel);
     }
 }
 
 OUT_OF_LINE HANDLER(return_slowly) {
-    Thread *thread = running;
-    while (UNLIKELY(thread->top->flags & FRAME_UNCALLED)) {
-        frame_pop(thread);
+    (void)fp, (void)mp;
+    if (frame_return(pc)) {
+        const Frame *left = running->top + 1;
+        interpret_after_return(left->resume, at(left->caller_base), left->flags, fuel);
     }
-    if (thread->top->flags & FRAME_FIRST) {
-        thread->pc = pc + 1;
-        thread->state = THREAD_DONE;
-        return;
-    }
-    pc = thread->top->resume;
-    fp = at(thread->top->caller_base);
-    frame_pop(thread);
-    mp = at(thread->instance->data);
-    pc->run(pc, fp, mp, fuel);
 }
 
 INLINE void ret(Step step) {
@@ -429,6 +421,7 @@ enum { F = DIS_FP, G = DIS_MP, I = DIS_IMMEDIATE, V = DIS_VIA_FP, A = ANY };
 #define FEW_TESTS(X, name) X(name, F, F, A) X(name, F, G, A) X(name, V, G, A) X(name, V, I, A) JUST_ANY(X, name)
 #define INDICES(X, name)                                                                                               \
     X(name, F, F, F) X(name, G, F, F) X(name, V, F, F) X(name, F, F, I) X(name, G, F, I) JUST_ANY(X, name)
+#define CHANNELS(X, name) X(name, F, A, F) JUST_ANY(X, name)
 #define CALLS(X, name) X(name, F, I, G) X(name, G, I, F) X(name, F, I, F) JUST_ANY(X, name)
 
 // Each opcode that is run here, with its function and its modes.
@@ -454,6 +447,8 @@ enum { F = DIS_FP, G = DIS_MP, I = DIS_IMMEDIATE, V = DIS_VIA_FP, A = ANY };
     X(CONSP, consp, IN_FRAME)                                                                                          \
     X(NEW, new_record, IN_FRAME)                                                                                       \
     X(FRAME, frame, IN_FRAME)                                                                                          \
+    X(SEND, send, CHANNELS)                                                                                            \
+    X(RECV, recv, CHANNELS)                                                                                            \
     X(CALL, call, IN_FRAME)                                                                                            \
     X(ADDW, addw, SUMS)                                                                                                \
     X(SUBW, subw, SUMS)                                                                                                \
@@ -562,7 +557,7 @@ INLINE bool has_modes(const Instruction *pc, int source, int middle, int destina
     case DIS_##NAME: return MODES(TRY_HANDLER, name) NULL;
 
 static Handler *choose_handler(const Instruction *pc) {
-    if (pc->opcode == DIS_LEA && pc->modes[DIS_SOURCE] == DIS_IMMEDIATE) {
+    if ((pc->opcode == DIS_LEA || pc->opcode == DIS_SEND) && pc->modes[DIS_SOURCE] == DIS_IMMEDIATE) {
         return run_operation;
     }
     switch (stand_in(pc->opcode)) {
@@ -583,6 +578,16 @@ void interpret_prepare(Instruction *code, uint32_t count) {
     }
 }
 
-void interpret(void) {
-    running->pc->run(running->pc, at(frame_current(running)->base), at(running->instance->data), FUEL);
+INLINE void interpret_for(int32_t fuel) {
+    running->pc->run(running->pc, at(frame_current(running)->base), at(running->instance->data), fuel);
 }
+
+// The flag outlives a call that stops. That does no harm: the return then only ends a turn.
+int32_t interpret_call(int32_t fuel) {
+    ptrdiff_t depth = running->top - running->frames;
+    running->top->flags |= FRAME_NESTED;
+    interpret_for(fuel);
+    return running->top - running->frames < depth ? fuel_after_call : -1;
+}
+
+void interpret(void) { interpret_for(FUEL); }

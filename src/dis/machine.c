@@ -87,6 +87,7 @@ int machine_run(const MachineOptions *given) {
     options = given;
     collector = (CollectStatistics){.is_timed = options->shows_statistics, .is_stressed = options->stresses_collector};
     debug_is_on = options->debugs;
+    jit = options->debugs ? (JitSettings){.mode = JIT_OFF} : options->jit;
     signal(SIGPIPE, SIG_IGN);
     Error error = {0};
     if (!prepare(&error)) {
@@ -97,6 +98,7 @@ int machine_run(const MachineOptions *given) {
     if (options->shows_statistics) {
         fprintf(stderr, "heap peak %zu bytes, %" PRIu64 " collections, %" PRIu64 " pauses, longest %" PRIu64 " ns\n",
                 collector.peak_bytes, collector.cycles, collector.steps, collector.longest_step_ns);
+        fprintf(stderr, "%u functions and loops compiled, %u left to the interpreter\n", jit.compiled, jit.declined);
     }
     return status;
 }

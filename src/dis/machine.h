@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "disfile/symbols.h"
+#include "dis/jit/jit.h"
 
 typedef struct {
     const char *path; // on the host
@@ -13,6 +13,7 @@ typedef struct {
     const char *library;            // the host folder that is added to /dis
     const char *keys, *tls_library; // on the host; without keys, there is no TLS
     size_t heap_limit;
+    JitSettings jit;
     bool debugs;
     bool shows_statistics;
     bool stresses_collector;

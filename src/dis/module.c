@@ -3,6 +3,7 @@
 
 #include "dis/exception.h"
 #include "dis/interpret.h"
+#include "dis/jit/jit.h"
 #include "dis/sys/namespace.h"
 #include "dis/text.h"
 
@@ -86,6 +87,9 @@ static bool prepare(Module *module, Error *error) {
             module->exports[i] =
                 (Function){.entry = &module->code[export->pc], .frame_type = module->types[export->frame_type]};
         }
+    }
+    if (jit.mode != JIT_OFF) {
+        jit_prepare(module);
     }
     module->strings = ARENA_ARRAY(&module->arena, Ref, file->data.count);
     return true;

@@ -14,6 +14,7 @@ typedef void Handler(const Instruction *pc, uint8_t *fp, uint8_t *mp, int32_t fu
 struct Instruction {
     Handler *run;
     const Instruction *target; // of a branch, call or spawn
+    struct Start *start;       // if compiled code may start here
     int32_t values[DIS_OPERAND_COUNT];
     uint16_t fields[DIS_OPERAND_COUNT];
     uint16_t type; // the shape that a type operand names
@@ -70,6 +71,8 @@ typedef struct Module {
     Ref shared_data; // if the module asks for that
     Symbols *symbols;
     bool has_sought_symbols;
+    bool is_kept;            // for its compiled code, by one more use
+    struct Globals *globals; // what the JIT knows of its data
 } Module;
 
 // What `load` gives. Its object's first word is the module's data.

@@ -117,6 +117,15 @@ INLINE void release(Ref ref) {
     }
 }
 
+// For code that has lowered a count itself, and found it zero or the collector marking.
+INLINE void finish_release(Ref ref) {
+    if (header_of(ref)->count == 0) {
+        object_destroy(ref);
+    } else {
+        collect_shade(ref);
+    }
+}
+
 // Stores a reference that the caller owned.
 INLINE void give(Ref *slot, Ref ref) {
     Ref old = *slot;

@@ -1,9 +1,8 @@
 #include "dis/operations.h"
 
 #include "base/map.h"
+#include "dis/call.h"
 #include "dis/channel.h"
-#include "dis/exception.h"
-#include "dis/scheduler.h"
 #include "dis/text.h"
 #include "disfile/values.h"
 
@@ -74,28 +73,18 @@ _Noreturn void function_missing(Ref module, const Instance *instance) {
     raise_error(instance ? BAD_INSTRUCTION : module ? TYPE_CHECK : NOT_LOADED);
 }
 
-static void check_uncalled(Ref frame) {
-    if (running->top->base != frame || !(running->top->flags & FRAME_UNCALLED)) {
-        raise_error(BAD_INSTRUCTION);
-    }
-}
-
 OPERATION(spawn) {
     check_uncalled(REF(s));
     thread_spawn(running->instance, i->target);
 }
 
 OPERATION(mspawn) {
-    Instance *instance = proxy_value(REF(d), KIND_MODULE);
-    const Function *function = instance_function(instance, WORD(m));
-    if (!function) {
-        function_missing(REF(d), instance);
-    }
+    const Function *function = function_of(REF(d), WORD(m));
     if (!function->entry) {
         raise_error("spawn a builtin module");
     }
     check_uncalled(REF(s));
-    thread_spawn(instance, function->entry);
+    thread_spawn(proxy_value(REF(d), KIND_MODULE), function->entry);
 }
 
 OPERATION(load) {
@@ -118,6 +107,7 @@ OPERATION(load) {
 }
 
 OPERATION(self) { assign(d, running->instance->object); }
+OPERATION(new) { give(d, record_new(i->type)); }
 OPERATION(newa) { give(d, array_new(i->type, WORD(s))); }
 
 OPERATION(mnewz) {
@@ -268,6 +258,8 @@ Operation *const operations[DIS_OPCODE_COUNT] = {
     [DIS_MSPAWN] = run_mspawn,
     [DIS_LOAD] = run_load,
     [DIS_SELF] = run_self,
+    [DIS_NEW] = run_new,
+    [DIS_NEWZ] = run_new,
     [DIS_NEWA] = run_newa,
     [DIS_MNEWZ] = run_mnewz,
     [DIS_TCMP] = run_tcmp,

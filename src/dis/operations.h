@@ -6,7 +6,7 @@
 // The running thread's pc is saved. An operation may change it, or the thread's state.
 typedef void Operation(const Instruction *instruction, void *source, void *middle, void *destination);
 
-// Null for those that the interpreter does itself.
+// Null for those that the interpreter and compiled code always do themselves.
 extern Operation *const operations[DIS_OPCODE_COUNT];
 
 // The fixed-point multiplications, divisions and conversions.

@@ -12,7 +12,14 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { FIBER_STACK = 256 << 10, STACK_GUARD = 64 << 10, TURNS_PER_LOOK = 32, MAIN_THREAD = 1 };
+// Built-in functions need a quarter of a fiber's stack. Compiled code may go on while it has used less than another,
+// and a tank of fuel takes it less than half.
+enum {
+    FIBER_STACK = sizeof(void *) == 8 ? 1 << 20 : 1 << 18,
+    STACK_GUARD = 64 << 10,
+    TURNS_PER_LOOK = 32,
+    MAIN_THREAD = 1
+};
 
 typedef struct Scratch {
     struct Scratch *next;
@@ -72,17 +79,30 @@ static _Noreturn void finish_idle(void) {
     finish(status);
 }
 
-static Thread *next_thread(void) {
+static void count_turn(void) {
     static unsigned turns;
-    if (++turns % TURNS_PER_LOOK == 0 && ready.first) {
+    if (++turns % TURNS_PER_LOOK == 0) {
         collect_step();
-        events_look();
+        events_look(false);
+    }
+}
+
+bool scheduler_may_go_on(void) {
+    count_turn();
+    const stack_t *stack = &fiber->start.uc_stack;
+    return !ready.first &&
+           (uint8_t *)stack->ss_sp + stack->ss_size - (uint8_t *)__builtin_frame_address(0) < FIBER_STACK / 4;
+}
+
+static Thread *next_thread(void) {
+    if (ready.first) {
+        count_turn();
     }
     while (!ready.first) {
         if (!events_are_awaited() || (!threads && !scheduler_services)) {
             finish_idle();
         }
-        events_look();
+        events_look(true);
     }
     Thread *thread = ready.first;
     ready.first = thread->next_ready;

@@ -4,7 +4,7 @@
 #include "dis/scheduler.h"
 #include "disfile/values.h"
 
-static Ref string_new(uint64_t length, uint64_t capacity, uint32_t shift) {
+INLINE Ref string_new(uint64_t length, uint64_t capacity, uint32_t shift) {
     if (length > INT32_MAX) {
         raise_error(OUT_OF_MEMORY);
     }
@@ -22,18 +22,36 @@ static void put(Ref ref, uint32_t index, uint32_t character) {
     }
 }
 
-static void put_text(Ref ref, uint32_t index, Text text) {
-    if (string_shift(ref) == text.shift) {
-        uint64_t size = (uint64_t)text.length << text.shift;
-        memmove(bytes_at(ref + sizeof(StringHead) + (index << text.shift), size), text.characters, size);
-        return;
+// Most texts are so short that a call would cost more than the copy.
+INLINE void copy_bytes(uint8_t *to, const uint8_t *from, uint64_t size) {
+    if (size > 8) {
+        memmove(to, from, size);
+    } else if (size >= 4) {
+        memmove(to, from, 4);
+        memmove(to + size - 4, from + size - 4, 4);
+    } else if (size) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
     }
+}
+
+static void put_converted(Ref ref, uint32_t index, Text text) {
     for (uint32_t i = 0; i < text.length; i++) {
         put(ref, index + i, text_at(text, i));
     }
 }
 
-static Ref string_from_text(Text text) {
+INLINE void put_text(Ref ref, uint32_t index, Text text) {
+    uint64_t size = (uint64_t)text.length << text.shift;
+    if (string_shift(ref) == text.shift) {
+        copy_bytes(bytes_at(ref + sizeof(StringHead) + (index << text.shift), size), text.characters, size);
+    } else {
+        put_converted(ref, index, text);
+    }
+}
+
+INLINE Ref string_from_text(Text text) {
     if (!text.length) {
         return 0;
     }
@@ -77,15 +95,18 @@ Ref string_from_utf8(const void *bytes, size_t size) {
 Ref string_from_c(const char *text) { return string_from_utf8(text, strlen(text)); }
 
 Ref string_from_big(int64_t value) {
-    uint8_t digits[24], *start = digits + sizeof digits;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do {
-        *--start = '0' + rest % 10;
-    } while (rest /= 10);
-    if (value < 0) {
-        *--start = '-';
+    uint32_t length = 1 + (value < 0);
+    for (uint64_t power = 10; power <= rest; power *= 10) { // the rest is below the last power that fits
+        length++;
     }
-    return string_from_text((Text){start, (uint32_t)(digits + sizeof digits - start), 0});
+    Ref ref = string_new(length, length, 0);
+    uint8_t *start = at(ref + sizeof(StringHead)), *digit = start + length;
+    *start = '-';
+    do {
+        *--digit = '0' + rest % 10;
+    } while (rest /= 10);
+    return ref;
 }
 
 Bytes string_to_utf8(Ref ref) {
@@ -108,7 +129,8 @@ int string_compare(Ref a, Ref b) {
     uint32_t common = left.length < right.length ? left.length : right.length;
     int order = 0;
     if (!left.shift && !right.shift) {
-        order = memcmp(left.characters, right.characters, common);
+        order = common ? *left.characters - *right.characters : 0; // which most often decides
+        order = order ? order : memcmp(left.characters, right.characters, common);
     } else {
         for (uint32_t i = 0; i < common && !order; i++) {
             order = (text_at(left, i) > text_at(right, i)) - (text_at(left, i) < text_at(right, i));

@@ -80,24 +80,20 @@ Ref frame_push(Thread *thread, uint16_t type) {
 }
 
 void frame_pop(Thread *thread) {
-    Frame frame = *thread->top--;
-    clear_fields(at(frame.base), &shapes[frame.type]);
-    if (frame.flags & FRAME_OPENS_SEGMENT) {
-        give(&thread->spare, frame.base - sizeof(Segment));
+    const Frame *frame = thread->top--;
+    const Shape shape = shapes[frame->type];
+    const uint8_t *variables = at(frame->base);
+    for (uint32_t i = 0; i < shape.pointer_count; i++) {
+        release(*(const Ref *)(variables + shape.pointers[i]));
     }
-    if (frame.flags & FRAME_CROSSES) {
+    if (frame->flags & FRAME_OPENS_SEGMENT) {
+        give(&thread->spare, frame->base - sizeof(Segment));
+    }
+    if (frame->flags & FRAME_CROSSES) {
         Instance *left = thread->instance;
-        thread->instance = frame.caller;
+        thread->instance = frame->caller;
         instance_leave(left);
     }
-}
-
-Frame *frame_current(const Thread *thread) {
-    Frame *frame = thread->top;
-    while (frame->flags & FRAME_UNCALLED) {
-        frame--;
-    }
-    return frame;
 }
 
 void thread_enter(Thread *thread, Instance *instance, const Instruction *entry) {

@@ -3,7 +3,14 @@
 
 #include "dis/module.h"
 
-enum { FRAME_UNCALLED = 1, FRAME_OPENS_SEGMENT = 2, FRAME_CROSSES = 4, FRAME_FIRST = 8, FRAME_HAS_POINTERS = 16 };
+enum {
+    FRAME_UNCALLED = 1,
+    FRAME_OPENS_SEGMENT = 2,
+    FRAME_CROSSES = 4,
+    FRAME_FIRST = 8,
+    FRAME_HAS_POINTERS = 16,
+    FRAME_NESTED = 32, // it is interpreted for a caller that is compiled
+};
 
 typedef struct {
     Ref base, end;
@@ -83,7 +90,13 @@ Ref frame_push(Thread *thread, uint16_t type);
 // Undoes a frame, called or not, and the crossing into it.
 void frame_pop(Thread *thread);
 // The frame of the running function.
-Frame *frame_current(const Thread *thread);
+INLINE Frame *frame_current(const Thread *thread) {
+    Frame *frame = thread->top;
+    while (frame->flags & FRAME_UNCALLED) {
+        frame--;
+    }
+    return frame;
+}
 
 INLINE uint32_t frame_size(const Shape *shape) { return (shape->size + 7) & ~7U; }
 

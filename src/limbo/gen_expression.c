@@ -250,14 +250,19 @@ static void gen_unary(Node *node, Operand to) {
     }
 }
 
+// A string that was just made has no other holder, so a join can grow it in place.
+static bool is_new_string(const Node *left, const Node *right) {
+    return (left->kind == N_BINARY && left->op == T_PLUS) ||
+           ((left->kind == N_CAST || left->kind == N_SLICE) && !right->effects);
+}
+
 static void gen_binary(Node *node, Operand to) {
     Operand a, b;
     if (node->op == T_COMMUNICATE) {
         emit_move(node->type, gen_send(node), to);
     } else if (node->op == T_AND_THEN || node->op == T_OR_ELSE || comparison_of(node) != NOT_A_COMPARISON) {
         gen_truth(node, to);
-    } else if (node->type->kind == TY_STRING && node->left->kind == N_BINARY && node->left->op == T_PLUS) {
-        // A chain of joins grows one string in place.
+    } else if (node->type->kind == TY_STRING && is_new_string(node->left, node->right)) {
         a = gen_held(node->left);
         b = gen_value(node->right);
         emit_two(DIS_ADDC, b, a);

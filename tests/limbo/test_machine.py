@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.cache import ROOT
-from tests.support.limbo import dis, limbo, output_of, program, run_source
+from tests.support.limbo import DIS, dis, limbo, output_of, program, run_source
 from tests.support.process import run
-from tests.support.toolchain import FERRY
 
 HERE = Path(__file__).parent
 EXAMPLES = ROOT / "examples" / "limbo"
+each_mode = pytest.mark.parametrize("mode", ["--no-jit", "--compile-always"])
 
 
 @pytest.mark.parametrize("name", ["sleeper", "timer"])
@@ -23,8 +23,9 @@ def test_an_example_prints_its_arguments(tmp_path, name):
     assert output_of(dis(tmp_path, f"{name}.dis", "a", "b c")) == "a\nb c\n"
 
 
-def test_the_instructions_that_no_source_gives(tmp_path):
-    assert output_of(dis(tmp_path, HERE / "opcodes.s")) == "ok\n"
+@each_mode
+def test_the_instructions_that_no_source_gives(tmp_path, mode):
+    assert output_of(dis(tmp_path, mode, HERE / "opcodes.s")) == "ok\n"
 
 
 def test_every_opcode_is_in_some_test(tmp_path):
@@ -139,20 +140,22 @@ def test_a_module_that_is_cut_short_is_refused(tmp_path):
         assert outcome.status == 1 and outcome.stderr.startswith(b"cut.dis: error: "), size
 
 
-def test_a_damaged_module_never_crashes_the_machine(tmp_path):
+@each_mode
+def test_a_damaged_module_never_crashes_the_machine(tmp_path, mode):
     output_of(limbo(tmp_path, HERE / "programs/collections.b"))
     whole, chance, statuses = (tmp_path / "collections.dis").read_bytes(), random.Random(1), set()
     for _ in range(200):
         damaged = bytearray(whole)
         damaged[chance.randrange(len(whole))] = chance.randrange(256)
         (tmp_path / "damaged.dis").write_bytes(damaged)
-        statuses.add(run([FERRY, "dis", "--heap=4M", "damaged.dis"], cwd=tmp_path, timeout=0.5).status)
+        statuses.add(run([*DIS, mode, "--heap=4M", "damaged.dis"], cwd=tmp_path, timeout=0.5).status)
     assert statuses - {None} == {0, 1}  # damage may make an endless loop
 
 
 @pytest.mark.parametrize("address", [8, 0x1FFFFFF0, -16])
 @pytest.mark.parametrize("use", ["movw $1,0(40(fp))", "movp 40(fp),44(fp)", "movm 48(fp),$30000,0(40(fp))"])
-def test_a_forged_reference_stops_the_machine(tmp_path, address, use):
+@each_mode
+def test_a_forged_reference_stops_the_machine(tmp_path, address, use, mode):
     lines = [
         f"movw ${address},40(fp)",
         use,
@@ -163,7 +166,7 @@ def test_a_forged_reference_stops_the_machine(tmp_path, address, use):
         'link 0,0,0x4244b354,"init"',
     ]
     (tmp_path / "forged.s").write_text("".join(f"\t{line}\n" for line in lines))
-    outcome = dis(tmp_path, "forged.s")
+    outcome = dis(tmp_path, mode, "forged.s")
     assert outcome.status == 1 and b"forged" in outcome.stderr.removeprefix(b"forged.s"), outcome.describe()
 
 

@@ -8,6 +8,12 @@ import pytest
 from tests.support.limbo import dis, limbo, output_of
 
 PROGRAMS = Path(__file__).parent / "programs"
+MODES = [
+    ["--no-jit"],
+    ["--no-jit", "--collect-always"],
+    ["--compile-always"],
+    ["--compile-always", "--collect-always", "--few-registers"],
+]
 each_program = pytest.mark.parametrize("source", sorted(PROGRAMS.glob("*.b")), ids=lambda path: path.stem)
 
 
@@ -18,7 +24,7 @@ def folder(tmp_path):
 
 
 @each_program
-@pytest.mark.parametrize("options", [[], ["--collect-always"]], ids=["plain", "collecting"])
+@pytest.mark.parametrize("options", MODES, ids=" ".join)
 def test_a_program_passes(folder, source, options):
     assert re.fullmatch(r"[1-9]\d* passed\n", output_of(dis(folder, *options, source)))
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import styx
 from tests.support.cache import ROOT
-from tests.support.limbo import output_of, sh
+from tests.support.limbo import DIS, output_of, sh
 from tests.support.process import check, run
 from tests.support.styx import Connection, dial, exporting, serving, text
 from tests.support.toolchain import FERRY
@@ -59,16 +59,16 @@ def test_a_unix_socket_is_private_and_may_be_reused(far):
 
 def test_a_mounted_tree_is_exported_again(tmp_path, far):
     with exporting(far) as (first, _):
-        relay = [FERRY, "dis", "sh", "-c", f"mount {first} /n/remote; export -v {styx.ANY_PORT} /n"]
+        relay = [*DIS, "sh", "-c", f"mount {first} /n/remote; export -v {styx.ANY_PORT} /n"]
         with serving(relay, tmp_path) as (second, _):
             commands = f"mount {second} /n/local; ls /n/local/remote; cat /n/local/remote/file"
             assert output_of(sh(tmp_path, commands)) == "file\ncontent\n"
 
 
 def test_a_chat_reaches_other_processes(tmp_path):
-    with serving([FERRY, "dis", ROOT / "examples/limbo/chat.b", styx.ANY_PORT], tmp_path) as (address, server):
+    with serving([*DIS, ROOT / "examples/limbo/chat.b", styx.ANY_PORT], tmp_path) as (address, server):
         mount = f"mount {address} /n/remote; cd /n/remote;"
-        with serving([FERRY, "dis", "sh", "-c", mount + "echo ready; cat messages >[2=1]; sleep 99"], tmp_path) as (
+        with serving([*DIS, "sh", "-c", mount + "echo ready; cat messages >[2=1]; sleep 99"], tmp_path) as (
             _,
             reader,
         ):

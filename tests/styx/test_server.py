@@ -8,9 +8,8 @@ import pytest
 
 from tests.support import styx
 from tests.support.cache import ROOT
-from tests.support.limbo import dis
+from tests.support.limbo import DIS, dis
 from tests.support.styx import StyxError, dial, exporting, serving, text
-from tests.support.toolchain import FERRY
 
 
 def fid(number):
@@ -57,7 +56,7 @@ def client(address):
 @pytest.fixture
 def room(tmp_path):
     """A client of the chat room, whose reads of fid 1 wait."""
-    command = [FERRY, "dis", "--collect-always", ROOT / "examples/limbo/chat.b", styx.ANY_PORT]
+    command = [*DIS, "--collect-always", ROOT / "examples/limbo/chat.b", styx.ANY_PORT]
     with serving(command, tmp_path) as (address, _), closing(dial(address)) as connection:
         connection.attach().open(1, "messages")
         connection.open(2, "say", mode=1)
@@ -160,7 +159,7 @@ def test_no_link_leads_out_of_an_exported_folder(root):
     (root / "sub/up").symlink_to("..")
     (root / "sub/here").symlink_to(".")
     with (
-        serving([FERRY, "dis", "export", "-v", styx.ANY_PORT, "sub"], root) as (address, _),
+        serving([*DIS, "export", "-v", styx.ANY_PORT, "sub"], root) as (address, _),
         closing(dial(address)) as client,
     ):
         client.attach().open(1, "here", "..", "..")

@@ -71,6 +71,13 @@ def test_commands_come_from_the_input_as_windows_saves_it(tmp_path):
     assert output_of(dis(tmp_path, "sh", stdin="\ufeffecho a\r\n{\r\necho 'b\r\nc'\r\n}\r\n".encode())) == "a\nb\nc\n"
 
 
+def test_a_host_file_with_a_devices_name_is_hidden(tmp_path):
+    for name in ("chan", "dev", "dis", "env", "fd", "net", "prog"):
+        (tmp_path / name).write_text("kept")
+    assert output_of(sh(tmp_path, "x=set; echo $x | cat; echo > /dev/null; ls /net/cs")) == "set\n/net/cs\n"
+    assert {path.read_text() for path in tmp_path.iterdir()} == {"kept"}
+
+
 def test_rm_does_not_go_through_a_link(tmp_path):
     for name in ("kept", "doomed"):
         (tmp_path / name).mkdir()

@@ -1,10 +1,12 @@
 """Compiling Limbo and running it on the Dis machine."""
 
+import os
 from pathlib import Path
 
 from tests.support.process import Outcome, run
 from tests.support.toolchain import FERRY
 
+DIS = [FERRY, "dis", *os.environ.get("FERRY_DIS_OPTIONS", "").split()]
 # Line 1 of what follows it is line 1 of the file.
 PRELUDE = (
     'implement Test; include "sys.m"; include "draw.m"; sys: Sys;'
@@ -25,7 +27,7 @@ def limbo(folder: Path, *arguments: str | Path) -> Outcome:
 
 
 def dis(folder: Path, *arguments: str | Path, stdin: bytes = b"") -> Outcome:
-    return run([FERRY, "dis", *arguments], cwd=folder, stdin=stdin, timeout=30)
+    return run([*DIS, *arguments], cwd=folder, stdin=stdin, timeout=30)
 
 
 def run_source(folder: Path, source: str, *options: str, stdin: bytes = b"") -> Outcome:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from tests.support.limbo import DIS
 from tests.support.process import Command, CommandError
-from tests.support.toolchain import FERRY
 
 VERSION, AUTH, ATTACH, ERROR, FLUSH, WALK, OPEN = 100, 102, 104, 107, 108, 110, 112
 CREATE, READ, WRITE, CLUNK, REMOVE, STAT, WSTAT = 114, 116, 118, 120, 122, 124, 126
@@ -118,4 +118,4 @@ def serving(command: Command, folder: Path) -> Iterator[tuple[str, "subprocess.P
 def exporting(
     folder: Path, *options: str, address: str = ANY_PORT, machine: Command = ()
 ) -> AbstractContextManager[tuple[str, "subprocess.Popen[bytes]"]]:
-    return serving([FERRY, "dis", *machine, "export", "-v", *options, address, "/"], folder)
+    return serving([*DIS, *machine, "export", "-v", *options, address, "/"], folder)

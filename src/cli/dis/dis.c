@@ -37,8 +37,14 @@ static bool parse_option(char ***arguments, MachineOptions *options, Folders *fo
         options->shows_statistics = true;
     } else if (strcmp(argument, "--collect-always") == 0) {
         options->stresses_collector = true;
-    } else if (strcmp(argument, "--no-jit") != 0 && !take_option(arguments, "--root", &options->root) &&
-               !take_option(arguments, "--keys", &options->keys)) {
+    } else if (strcmp(argument, "--no-jit") == 0) {
+        options->jit.mode = JIT_OFF;
+    } else if (strcmp(argument, "--compile-always") == 0) {
+        options->jit.mode = JIT_AT_ONCE;
+    } else if (strcmp(argument, "--few-registers") == 0) {
+        options->jit.few_registers = true;
+    } else if (!take_option(arguments, "--dump", &options->jit.dump) &&
+               !take_option(arguments, "--root", &options->root) && !take_option(arguments, "--keys", &options->keys)) {
         return complain(NULL, "unknown option '%s'; see `ferry dis --help`", argument);
     }
     return true;
@@ -71,7 +77,8 @@ static bool get_module(MachineOptions *options, Folders *folders) {
 }
 
 int main(int argc, char **argv) {
-    MachineOptions options = {.root = ".", .library = installed_folder(&arena, "dis"), .heap_limit = 1U << 31};
+    MachineOptions options = {
+        .root = ".", .library = installed_folder(&arena, "dis"), .heap_limit = 1U << 31, .jit.mode = JIT_WHEN_HOT};
     Folders folders = {0};
     char **arguments = argv + (argc > 0);
     for (; *arguments && **arguments == '-'; arguments++) {

@@ -328,6 +328,16 @@ bool path_bind(File *file, const char *on, int32_t flags) {
     return fits;
 }
 
+bool path_cover(File *directory, const char *on) {
+    File *point = find_point(on);
+    bool is_file = point && !file_is_directory(point);
+    if (is_file) {
+        add_binding(running->process->space, directory, point, BIND_CREATE);
+    }
+    file_drop(point);
+    return is_file;
+}
+
 static bool remove_member(Mount **link, const File *file) {
     Union *old = (*link)->members,
           *members = file ? append(empty_union(), old->members, old->count, file) : empty_union();

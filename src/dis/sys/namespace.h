@@ -34,5 +34,7 @@ bool path_remove(const char *path);
 bool path_change_directory(const char *path);
 // Takes over the file, which may be null after a failure.
 bool path_bind(File *file, const char *on, int32_t flags);
+// Puts a directory in the place of a plain file, which `bind` refuses to do. Does nothing to anything else.
+bool path_cover(File *directory, const char *on);
 // With no source, undoes all that is there.
 bool path_unmount(const char *source, const char *on);

@@ -115,6 +115,16 @@ void reports_drop(Reports *reports) {
     }
 }
 
+// A folder of the host's with that name stays in sight, and a plain file is hidden. Takes over the directory.
+static void bind_beside(File *directory, const char *on, int32_t flags) {
+    if (directory && path_cover(directory, on)) {
+        file_drop(directory);
+        return;
+    }
+    path_bind(path_find(on), on, BIND_CREATE);
+    path_bind(directory, on, flags);
+}
+
 // Ferry's commands and libraries come after any that the root has. Takes over the file, which may be null.
 static void bind_library(File *library) {
     File *own_libraries = path_find("/dis/lib");
@@ -123,11 +133,9 @@ static void bind_library(File *library) {
         path_bind(file_walk(library, "lib"), "/dis/lib", BIND_AFTER);
     }
     file_drop(own_libraries);
-    path_bind(path_find("/dis"), "/dis", BIND_CREATE);
-    path_bind(library, "/dis", BIND_AFTER);
+    bind_beside(library, "/dis", BIND_AFTER);
 }
 
-// A folder of the host's with a device's name stays in sight, behind the device.
 static void bind_devices(const char *library) {
     static const struct {
         const Device *device;
@@ -141,12 +149,10 @@ static void bind_devices(const char *library) {
         {&prog_device, "/prog", BIND_BEFORE},
         {&net_device, "/net", BIND_BEFORE},
     };
-    path_bind(path_find("/"), "/", BIND_CREATE);
     for (size_t i = 0; i < COUNT_OF(bindings); i++) {
-        path_bind(path_find(bindings[i].on), bindings[i].on, BIND_CREATE);
-        path_bind(bindings[i].device->attach(), bindings[i].on, bindings[i].flags);
+        bind_beside(bindings[i].device->attach(), bindings[i].on, bindings[i].flags);
     }
-    path_bind(srv_attach(""), "/chan", BIND_BEFORE);
+    bind_beside(srv_attach(""), "/chan", BIND_BEFORE);
     bind_library(host_attach(library, true));
     thread_fail("%s", "");
 }

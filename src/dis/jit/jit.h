@@ -1,0 +1,22 @@
+// Compiles hot Dis code to machine code, through the shared IR.
+//
+// Compiled code keeps the interpreter's frames. A variable is read from a register, and is written to the frame as
+// well if anything else may look at it: a callee, a handler, the collector, or the interpreter. So the host's stack
+// holds nothing of value. An exception or the end of a turn just drops it, and the interpreter can go on from there.
+#pragma once
+
+#include "dis/module.h"
+
+typedef enum { JIT_OFF, JIT_WHEN_HOT, JIT_AT_ONCE } JitMode;
+
+typedef struct {
+    JitMode mode;
+    bool few_registers; // a stress mode, which also checks the IR after each pass
+    const char *dump;   // the name of a pass, "all", or null
+    uint32_t compiled, declined;
+} JitSettings;
+
+extern JitSettings jit;
+
+// Makes the starts of the module's functions and loops count their runs.
+void jit_prepare(Module *module);
