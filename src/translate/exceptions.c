@@ -25,8 +25,19 @@ static void notice_backtrace(Guest *guest) {
     }
 }
 
+// glibc ends a thread by unwinding it. Without symbols, any program that makes threads may.
+static void notice_thread_exit(Guest *guest) {
+    VEC_EACH(function, &guest->functions) {
+        const char *name = (*function)->c_name;
+        bool ends_thread = name && (strstr(name, "pthread_exit") || strstr(name, "pthread_cancel"));
+        bool may_end_thread = guest->image.symbols.count ? ends_thread : (*function)->starts_thread;
+        guest->unwind.has_catch |= may_end_thread && guest->unwind.personalities.count;
+    }
+}
+
 void guest_find_unwinding(Guest *guest) {
     notice_backtrace(guest);
+    notice_thread_exit(guest);
     guest_propagate(guest, update_unwinding);
 }
 

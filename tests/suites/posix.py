@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
+from threading import Lock
 
 from tests.suites.case import Case, MismatchError, Settings, SkipError
 from tests.support.cache import cached, digest
@@ -19,7 +20,7 @@ _FLAGS = ("-O2", "-w", "-std=gnu99", "-D_POSIX_C_SOURCE=200112L", "-D_GNU_SOURCE
 _SECONDS = 240
 
 
-def _case(root: Path, source: Path) -> Case:
+def _case(root: Path, source: Path, turn: Lock) -> Case:
     name = f"posix/{source.parent.name}/{source.stem}"
 
     def fill(folder: Path) -> None:
@@ -45,10 +46,15 @@ def _case(root: Path, source: Path) -> Case:
             if outcome.status != 0:
                 raise MismatchError(f"on JDK {jdk}: {outcome.describe()}")
 
-    return Case(name, prepare, play)
+    def play_in_turn(settings: Settings, scratch: Path) -> None:
+        with turn:
+            play(settings, scratch)
+
+    return Case(name, prepare, play_in_turn if source.parent.name.startswith("sem_") else play)
 
 
 def cases() -> list[Case]:
     root = source_package("posixtestsuite")
     folders = sorted(folder for pattern in _FOLDERS for folder in (root / "conformance/interfaces").glob(pattern))
-    return [_case(root, source) for folder in folders for source in sorted(folder.glob("[0-9]*-[0-9]*.c"))]
+    turn = Lock()  # The tests of semaphores share names in /dev/shm.
+    return [_case(root, source, turn) for folder in folders for source in sorted(folder.glob("[0-9]*-[0-9]*.c"))]

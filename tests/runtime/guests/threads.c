@@ -90,12 +90,20 @@ static sem_t started;
 
 static void say(void *text) { puts(text); }
 
+// What lies below the stack pointer must not pass for return addresses when the thread is unwound.
+__attribute__((noinline)) static void litter(void) {
+    volatile int words[1024];
+    for (int i = 0; i < 1024; i++)
+        words[i] = 8;
+}
+
 static void *block(void *how) {
     pthread_cond_t never = PTHREAD_COND_INITIALIZER;
     int ends[2];
     pipe(ends);
     pthread_cleanup_push(say, how);
     sem_post(&started);
+    litter();
     switch (*(char *)how) {
     case 'r': read(ends[0], ends, 1); break;
     case 's': sleep(100); break;
