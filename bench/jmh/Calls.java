@@ -162,18 +162,29 @@ public class Calls {
     Zlib.create().close();
   }
 
+  /** With none closed before it, whose memory it could take. */
+  @Benchmark
+  public Zlib freshZlib_ferry() {
+    return Zlib.create();
+  }
+
+  @Benchmark
+  public Sqlite freshSqlite_ferry() {
+    return Sqlite.create();
+  }
+
   @Benchmark
   public void newSqlite_ferry() {
     Sqlite.create().close();
   }
 
   @Benchmark
-  public Instance newZlib_peer(PeerLibraries peer) {
+  public Instance freshZlib_peer(PeerLibraries peer) {
     return peer.zlib.start();
   }
 
   @Benchmark
-  public Instance newSqlite_peer(PeerLibraries peer) {
+  public Instance freshSqlite_peer(PeerLibraries peer) {
     return peer.sqlite.start();
   }
 }

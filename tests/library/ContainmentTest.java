@@ -158,6 +158,19 @@ class ContainmentTest {
   }
 
   @Test
+  void anInstanceSeesNothingOfAClosedOne() {
+    int address;
+    try (Unruly first = Unruly.create()) {
+      address = first.instance().allocate(1).address() + 64;
+      first.instance().pointer(address).putInt(0, 7);
+    }
+    try (Unruly second = Unruly.create()) {
+      second.instance().allocate(1); // Now the address exists, but nothing has cleared it.
+      assertEquals(0, second.instance().pointer(address).getInt(0));
+    }
+  }
+
+  @Test
   void aLongjmpPassesThroughACallback() {
     try (Unruly guest = Unruly.create()) {
       assertEquals(1, guest.guard(guest::jump_out));

@@ -7,13 +7,14 @@
 #define INSTANCE "instance$"
 
 // The JVM allows 255 words, with `this`.
-enum { MAX_PARAMETERS = 127 };
+enum { MAX_PARAMETERS = 127, ARGUMENT_REGISTERS = 4 };
 
 // How one parameter appears in Java.
 typedef struct {
     const char *name;
     const char *type;  // null if the method fills it in
     const char *put;   // a call on the Call
+    const char *word;  // or null: the int that will do in place of that
     const char *check; // statements for before and after the call, or null
     const char *after;
 } Passing;
@@ -40,8 +41,15 @@ const char *java_obstacle(const CType *function) {
     return function->members.count > MAX_PARAMETERS ? "it has more than 127 parameters" : NULL;
 }
 
+static bool is_word(const CType *type) { return java_is_scalar(type) && strcmp(java_carrier(type), "Int") == 0; }
+
 static void pass_scalar(Java *java, Passing *p, const CType *type) {
     p->type = java_scalar(java, type, false);
+    // A pointer to a known struct may be to a copy that was returned by value.
+    bool is_opaque = ctype_points_to(type, CTYPE_RECORD) && !api_shows_fields(java->api, type->target);
+    if (is_opaque || (type->kind != CTYPE_POINTER && is_word(type))) {
+        p->word = java_to_carrier(java, type, p->name, INSTANCE);
+    }
     if (type->kind != CTYPE_POINTER) {
         p->put = JAVA_TEXT("put(%s)", java_to_carrier(java, type, p->name, INSTANCE));
     } else {
@@ -114,7 +122,7 @@ static void pass_length(const Method *m, Passing *p, const CType *type, const No
              : number->size < 4
                  ? JAVA_TEXT("Values.narrow(%s, %u)", length, 8 * number->size - (number->kind == CTYPE_SIGNED))
                  : length;
-    p->type = NULL;
+    p->type = p->word = NULL;
     p->put = number == type ? JAVA_TEXT("put(%s)", length) : put_by_reference(java, number, length);
 }
 
@@ -155,7 +163,7 @@ static Method plan_method(Java *java, const Export *export, View view) {
     }
     if (function->is_variadic) {
         const char *name = java_name(java, &taken, "more");
-        m.passings[count] = (Passing){name, "Object...", JAVA_TEXT("putAll(%s, true)", name), NULL, NULL};
+        m.passings[count] = (Passing){name, "Object...", .put = JAVA_TEXT("putAll(%s, true)", name)};
     }
     return m;
 }
@@ -230,6 +238,27 @@ static void write_body(const Method *m) {
     }
 }
 
+// The statement for a call that needs only the four argument registers, or null.
+static const char *short_call(const Method *m) {
+    Java *java = m->java;
+    const CType *type = m->function->target;
+    uint32_t count = m->function->members.count;
+    if (count > ARGUMENT_REGISTERS || m->function->is_variadic || m->export->result.freed_by || returns_string(m) ||
+        (type->kind != CTYPE_VOID && !is_word(type))) {
+        return NULL;
+    }
+    const char *call = JAVA_TEXT(INSTANCE ".invoke(%#x", m->export->declared.address);
+    for (uint32_t i = 0; i < ARGUMENT_REGISTERS; i++) {
+        if (i < count && (!m->passings[i].word || m->passings[i].after)) {
+            return NULL;
+        }
+        call = JAVA_TEXT("%s, %s", call, i < count ? m->passings[i].word : "0");
+    }
+    call = JAVA_TEXT("%s)", call);
+    return type->kind == CTYPE_VOID ? call
+                                    : JAVA_TEXT("return %s", java_from_carrier(java, type, false, call, INSTANCE));
+}
+
 void java_write_call(Java *java, const Export *export, const char *name, View view) {
     Method m = plan_method(java, export, view);
     java_line(java, "%s", "");
@@ -239,8 +268,13 @@ void java_write_call(Java *java, const Export *export, const char *name, View vi
             java_line(java, "%s", m.passings[i].check);
         }
     }
-    java_line(java, "try (Call call$ = " INSTANCE ".begin()) {");
-    write_body(&m);
-    java_line(java, "}");
+    const char *statement = short_call(&m);
+    if (statement) {
+        java_line(java, "%s;", statement);
+    } else {
+        java_line(java, "try (Call call$ = " INSTANCE ".begin()) {");
+        write_body(&m);
+        java_line(java, "}");
+    }
     java_line(java, "}");
 }

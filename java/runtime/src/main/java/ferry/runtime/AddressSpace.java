@@ -69,7 +69,10 @@ final class AddressSpace {
     }
     memory =
         new Memory(
-            program.base, bytes != null ? bytes : new byte[size], maxSize, program.isBigEndian());
+            program.base,
+            bytes != null ? bytes : program.zeros(size, maxSize),
+            maxSize,
+            program.isBigEndian());
     program.load(memory);
   }
 
@@ -132,6 +135,11 @@ final class AddressSpace {
       }
       cpu.task.kernel.keepSpare(memory.bytes());
     }
+  }
+
+  /** Leaves its memory to the program's next instance. Nothing may use it afterwards. */
+  void recycle() {
+    program.keep(memory.bytes());
   }
 
   /** From now on, its threads' atomic operations and barriers are real. */

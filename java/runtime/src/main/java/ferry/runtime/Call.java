@@ -18,8 +18,16 @@ public final class Call implements AutoCloseable {
   private record Copy(int address, int mappedSize, Object target) {}
 
   private final Instance instance;
-  private final List<Copy> copies = new ArrayList<>(0);
-  private int[] words = new int[8];
+  private final Cpu cpu;
+
+  /** Null while there are none. */
+  private List<Copy> copies;
+
+  private int a0, a1, a2, a3;
+
+  /** The arguments after those. */
+  private int[] more;
+
   private int count;
 
   /** How many of the arguments so far are floating point, while all of them are. */
@@ -29,6 +37,7 @@ public final class Call implements AutoCloseable {
 
   Call(Instance instance) {
     this.instance = instance;
+    cpu = instance.cpu;
   }
 
   Call start(int top) {
@@ -40,7 +49,7 @@ public final class Call implements AutoCloseable {
 
   @Override
   public void close() {
-    if (!copies.isEmpty()) {
+    if (copies != null) {
       unmapCopies();
     }
     instance.end();
@@ -66,20 +75,33 @@ public final class Call implements AutoCloseable {
   }
 
   Memory memory() {
-    return instance.cpu.space.memory;
+    return cpu.space.memory;
   }
 
   public Call put(int word) {
-    if (count == words.length) {
-      words = Arrays.copyOf(words, 2 * count);
+    int index = count++;
+    if (index == 0) {
+      a0 = word;
+    } else if (index == 1) {
+      a1 = word;
+    } else if (index == 2) {
+      a2 = word;
+    } else if (index == 3) {
+      a3 = word;
+    } else {
+      putOnStack(index - 4, word);
     }
-    words[count++] = word;
     leadingFloats = 2;
     return this;
   }
 
+  private void putOnStack(int index, int word) {
+    more = more == null ? new int[8] : index == more.length ? Arrays.copyOf(more, 2 * index) : more;
+    more[index] = word;
+  }
+
   public Call put(long value) {
-    boolean isBig = instance.cpu.space.program.isBigEndian();
+    boolean isBig = cpu.space.program.isBigEndian();
     return align(8)
         .put((int) (isBig ? value >> 32 : value))
         .put((int) (isBig ? value : value >> 32));
@@ -101,10 +123,10 @@ public final class Call implements AutoCloseable {
 
   private Call alsoInRegister(int floatsBefore, double value) {
     if (floatsBefore == 0) {
-      instance.cpu.f12 = value;
+      cpu.f12 = value;
       leadingFloats = 1;
     } else if (floatsBefore == 1) {
-      instance.cpu.f14 = value;
+      cpu.f14 = value;
     }
     return this;
   }
@@ -158,7 +180,7 @@ public final class Call implements AutoCloseable {
       return put(0);
     }
     boolean isWritable = copiesBack && !(array instanceof ByteBuffer buffer && buffer.isReadOnly());
-    for (int i = 0; isWritable && i < copies.size(); i++) {
+    for (int i = 0; isWritable && copies != null && i < copies.size(); i++) {
       if (copies.get(i).target() == array) {
         return put(copies.get(i).address()); // Or one copy's changes would undo the other's.
       }
@@ -269,9 +291,10 @@ public final class Call implements AutoCloseable {
   }
 
   private int reserve(long size, Object target) {
-    boolean isSmall = size <= MAX_ON_STACK && sp - size - MAX_ON_STACK > instance.cpu.stackLimit;
+    boolean isSmall = size <= MAX_ON_STACK && sp - size - MAX_ON_STACK > cpu.stackLimit;
     int address = isSmall ? (sp -= ((int) size + 7) & -8) : map(size);
     if (target != null || !isSmall) {
+      copies = copies != null ? copies : new ArrayList<>(2);
       copies.add(
           new Copy(address, isSmall ? 0 : (int) AddressSpace.roundUp((int) size + 1), target));
     }
@@ -283,9 +306,7 @@ public final class Call implements AutoCloseable {
     instance.task.inUserMode = false;
     try {
       int address =
-          size >= Integer.MAX_VALUE
-              ? 0
-              : instance.cpu.space.map(AddressSpace.roundUp((int) size + 1), 0);
+          size >= Integer.MAX_VALUE ? 0 : cpu.space.map(AddressSpace.roundUp((int) size + 1), 0);
       if (address == 0) {
         throw new GuestException.Limit(
             "the memory limit leaves no room for an argument of " + size + " bytes");
@@ -302,13 +323,13 @@ public final class Call implements AutoCloseable {
         instance.task.inUserMode = false;
         instance.task.kernel.lock.lock();
         try {
-          instance.cpu.space.unmap(copies.get(i).address(), copies.get(i).mappedSize());
+          cpu.space.unmap(copies.get(i).address(), copies.get(i).mappedSize());
         } finally {
           instance.task.leave();
         }
       }
     }
-    copies.clear();
+    copies = null;
   }
 
   private void copyBack() {
@@ -331,26 +352,19 @@ public final class Call implements AutoCloseable {
 
   /** Calls the function at an address, and returns what it leaves in v0. */
   public int invoke(int address) {
-    Cpu cpu = instance.cpu;
-    int[] w = words;
     int bottom = (sp - 4 * Math.max(count, 4)) & -8;
-    int result;
-    try {
-      for (int i = 4; i < count; i++) {
-        memory().putInt(bottom + 4 * i, w[i]);
-      }
-      result = cpu.call(cpu.function(address), bottom, w[0], w[1], w[2], w[3]);
-    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
-      throw explain(thrown);
+    for (int i = 4; i < count; i++) {
+      memory().putInt(bottom + 4 * i, more[i - 4]);
     }
-    if (!copies.isEmpty()) {
+    int result = instance.run(address, bottom, a0, a1, a2, a3);
+    if (copies != null) {
       copyBack();
     }
     return result;
   }
 
   public long invokeLong(int address) {
-    return memory().pair(invoke(address), instance.cpu.v1);
+    return memory().pair(invoke(address), cpu.v1);
   }
 
   public float invokeFloat(int address) {
@@ -359,14 +373,14 @@ public final class Call implements AutoCloseable {
 
   public double invokeDouble(int address) {
     invoke(address);
-    return instance.cpu.f0;
+    return cpu.f0;
   }
 
   /** Reads a string that a call returned, and has a function free it. */
   public String takeString(int address, int freeAddress) {
     String text = instance.string(address);
     if (text != null) {
-      instance.release(address, freeAddress);
+      instance.invoke(freeAddress, address, 0, 0, 0);
     }
     return text;
   }
@@ -374,29 +388,5 @@ public final class Call implements AutoCloseable {
   /** Returns a pointer that the function frees when it is closed. */
   public Pointer take(int address, int freeAddress) {
     return address == 0 ? null : Pointer.owning(instance, address, Pointer.UNBOUNDED, freeAddress);
-  }
-
-  void runToMain(int entry) {
-    try {
-      instance.cpu.call(instance.cpu.function(entry), sp, 0, 0, 0, 0);
-      throw instance.cpu.fault(Faults.RETURNED, 0);
-    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
-      if (thrown != Termination.READY) {
-        throw explain(thrown);
-      }
-    }
-  }
-
-  private RuntimeException explain(Throwable thrown) {
-    instance.cpu.tailSp = 0;
-    if (thrown instanceof Callbacks.Failure && thrown.getCause() instanceof Error error) {
-      throw error;
-    } else if (thrown instanceof Callbacks.Failure) {
-      return (RuntimeException) thrown.getCause();
-    } else if (thrown instanceof Jump jump && instance.isNested()) {
-      return jump;
-    }
-    return instance.fail(
-        thrown instanceof Termination end ? end : Faults.escaped(instance.cpu, thrown), thrown);
   }
 }

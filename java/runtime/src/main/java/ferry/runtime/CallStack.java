@@ -70,7 +70,7 @@ final class CallStack {
     boolean insidePart = false;
     for (StackTraceElement element : trace) {
       String owner = element.getClassName();
-      if (owner.equals("ferry.runtime.Call")) {
+      if (owner.equals("ferry.runtime.Instance")) {
         break;
       }
       if (!owner.startsWith(prefix) || !owner.substring(prefix.length()).matches("C\\d+")) {

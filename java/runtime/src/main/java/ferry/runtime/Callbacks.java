@@ -43,6 +43,8 @@ final class Callbacks implements IntFunction<Function> {
     }
   }
 
+  boolean isCollectionDue;
+
   private final Instance instance;
   private final List<Entry> entries = new ArrayList<>();
   private final IdentityHashMap<Object, Integer> indexes = new IdentityHashMap<>(2);
@@ -72,6 +74,7 @@ final class Callbacks implements IntFunction<Function> {
       entries.set(index, new Entry(key, body));
       indexes.put(key, index);
       used.set(index);
+      isCollectionDue = indexes.size() >= collectAt;
     }
     return FIRST + 4 * index;
   }
@@ -107,13 +110,11 @@ final class Callbacks implements IntFunction<Function> {
   }
 
   /** Called between calls, when no C frame or register can hold one. */
-  void collectIfDue() {
-    if (indexes.size() >= collectAt && !instance.cpu.shares && instance.cpu.contexts == null) {
-      collect();
+  void collect() {
+    isCollectionDue = false;
+    if (instance.cpu.shares || instance.cpu.contexts != null) {
+      return;
     }
-  }
-
-  private void collect() {
     byte[] memory = instance.cpu.memory;
     boolean isBig = instance.cpu.space.program.isBigEndian();
     BitSet held = new BitSet();

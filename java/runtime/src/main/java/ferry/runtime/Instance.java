@@ -1,23 +1,20 @@
 package ferry.runtime;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.util.Arrays;
-
 /**
  * One running copy of a library, with memory of its own. Its code runs on the calling thread. Any
  * thread may use it, but one that tries while another is in it gets an {@link
  * IllegalStateException}.
  */
 public final class Instance implements AutoCloseable {
-  private static final VarHandle USER = userHandle();
-
   /** Below what the C library's start-up code may still use of the stack. */
   private static final int STARTUP_FRAMES = 1024;
+
+  private static final Exception CLOSED = new IllegalStateException("closed");
 
   final Task task;
   final Cpu cpu;
   final long timeLimit;
+  final Turnstile turnstile = new Turnstile();
   final Callbacks callbacks = new Callbacks(this);
 
   /** Counts the outermost calls, for the {@link Watchdog}. */
@@ -26,13 +23,11 @@ public final class Instance implements AutoCloseable {
   /** The stack pointer for the next call. */
   int sp;
 
-  @SuppressWarnings("UnusedVariable") // through the handle
-  private Thread user;
+  private final Call outermost;
 
-  /** One for each call under way, kept for the next. */
-  private Call[] calls = {new Call(this)};
-
+  /** How many calls are under way inside the outermost. */
   private int depth;
+
   private final Watchdog.Watch watch;
 
   /** Why it refuses calls, or null. */
@@ -42,16 +37,9 @@ public final class Instance implements AutoCloseable {
     this.task = task;
     this.timeLimit = timeLimit;
     cpu = task.cpu;
+    outermost = new Call(this);
     sp = task.start.sp();
     watch = Watchdog.watch(this);
-  }
-
-  private static VarHandle userHandle() {
-    try {
-      return MethodHandles.lookup().findVarHandle(Instance.class, "user", Thread.class);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Instance has been altered", e);
-    }
   }
 
   /** Runs the constructors of a program that was translated with {@code --library}. */
@@ -63,45 +51,70 @@ public final class Instance implements AutoCloseable {
     Instance instance = new Instance(sandbox.prepare(program, "library"), sandbox.timeLimit);
     instance.callbacks.addImports(imports);
     instance.cpu.callbacks = instance.callbacks;
-    try (Call call = instance.begin()) {
-      call.runToMain(program.entry);
-    }
+    instance.runToMain();
     instance.sp = (instance.sp - STARTUP_FRAMES) & -16;
     return instance;
   }
 
-  Thread user() {
-    return (Thread) USER.getAcquire(this);
+  private void runToMain() {
+    enter();
+    try {
+      cpu.call(cpu.function(cpu.space.program.entry), sp, 0, 0, 0, 0);
+      throw cpu.fault(Faults.RETURNED, 0);
+    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
+      if (thrown != Termination.READY) {
+        throw explain(thrown);
+      }
+    } finally {
+      end();
+    }
   }
 
   /** Starts a call, which must be closed. Generated code is made of these. */
   public Call begin() {
-    Thread self = Thread.currentThread();
-    if (!USER.compareAndSet(this, (Thread) null, self)) {
-      return beginNested(self);
-    }
-    turn++;
-    return open();
+    enter();
+    return (depth > 0 ? new Call(this) : outermost).start(sp);
   }
 
-  private Call beginNested(Thread self) {
-    if (user() != self) {
-      throw new IllegalStateException(
-          "another thread is using this instance; give each its own, or use a Pool");
+  /** The whole of a call whose arguments are at most four words, and need no copies. */
+  public int invoke(int address, int a0, int a1, int a2, int a3) {
+    enter();
+    try {
+      return run(address, sp - 16, a0, a1, a2, a3);
+    } finally {
+      end();
     }
-    if (depth == calls.length) {
-      calls = Arrays.copyOf(calls, depth + 1);
-      calls[depth] = new Call(this);
-    }
-    return open();
   }
 
-  private Call open() {
-    Call call = calls[depth++];
+  private void enter() {
+    if (turnstile.enter()) {
+      turn++;
+    } else {
+      depth++;
+    }
     if (refusal != null || cpu.shares) {
       rejoin();
     }
-    return call.start(sp);
+  }
+
+  int run(int address, int bottom, int a0, int a1, int a2, int a3) {
+    try {
+      return cpu.call(cpu.function(address), bottom, a0, a1, a2, a3);
+    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
+      throw explain(thrown);
+    }
+  }
+
+  private RuntimeException explain(Throwable thrown) {
+    cpu.tailSp = 0;
+    if (thrown instanceof Callbacks.Failure && thrown.getCause() instanceof Error error) {
+      throw error;
+    } else if (thrown instanceof Callbacks.Failure) {
+      return (RuntimeException) thrown.getCause();
+    } else if (thrown instanceof Jump jump && depth > 0) {
+      return jump;
+    }
+    return fail(thrown instanceof Termination end ? end : Faults.escaped(cpu, thrown), thrown);
   }
 
   /** Its own threads may move the memory while no Java code is using it. */
@@ -121,12 +134,10 @@ public final class Instance implements AutoCloseable {
   }
 
   void refuseIfBroken() {
-    if (refusal != null) {
-      throw new IllegalStateException(
-          refusal instanceof GuestException
-              ? "the instance is broken: " + refusal.getMessage()
-              : "the instance is closed",
-          refusal);
+    if (refusal instanceof GuestException) {
+      throw new IllegalStateException("the instance is broken: " + refusal.getMessage(), refusal);
+    } else if (refusal != null) {
+      throw new IllegalStateException("the instance is closed");
     }
   }
 
@@ -134,18 +145,18 @@ public final class Instance implements AutoCloseable {
     if (cpu.shares) {
       task.inUserMode = false;
     }
-    if (--depth == 0) {
-      callbacks.collectIfDue();
-      USER.setRelease(this, (Thread) null);
+    if (depth > 0) {
+      depth--;
+      return;
     }
-  }
-
-  boolean isNested() {
-    return depth > 1;
+    if (callbacks.isCollectionDue) {
+      callbacks.collect();
+    }
+    turnstile.leave();
   }
 
   /** Ends the instance, and returns what to throw. */
-  GuestException fail(Termination end, Throwable where) {
+  private GuestException fail(Termination end, Throwable where) {
     Termination first = task.guest.ending;
     shutDown(end);
     GuestException exception =
@@ -163,13 +174,6 @@ public final class Instance implements AutoCloseable {
     }
   }
 
-  /** Has a function of the library free something. */
-  void release(int address, int function) {
-    try (Call call = begin()) {
-      call.put(address).invoke(function);
-    }
-  }
-
   /** Whether it can still be called. */
   public boolean isUsable() {
     return refusal == null && task.guest.ending == null;
@@ -184,14 +188,17 @@ public final class Instance implements AutoCloseable {
       return;
     }
     try (Call call = begin()) {
-      if (isNested()) {
+      if (depth > 0) {
         throw new IllegalStateException("an instance can't be closed from inside a call of it");
       }
       if (isUsable()) {
         call.put(0).invoke(address("fflush"));
       }
       shutDown(Termination.CLOSED);
-      refusal = new IllegalStateException("closed here");
+      refusal = CLOSED;
+      if (task.kernel.maxTasks == 1 && cpu.contexts == null) {
+        cpu.space.recycle(); // No other thread can have the memory in hand.
+      }
     }
   }
 

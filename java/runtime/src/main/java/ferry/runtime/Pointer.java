@@ -248,7 +248,7 @@ public final class Pointer implements AutoCloseable {
   @SuppressWarnings("ReferenceEquality")
   public void close() {
     if (origin.owner == this && !origin.isGone && instance.isUsable()) {
-      instance.release(address, origin.release);
+      instance.invoke(origin.release, address, 0, 0, 0);
       forget();
     }
   }

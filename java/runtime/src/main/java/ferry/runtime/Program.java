@@ -1,6 +1,7 @@
 package ferry.runtime;
 
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Map;
 
 /** A translated executable: its layout, data and code. All guests that run it share one. */
@@ -8,6 +9,7 @@ public abstract class Program {
   private static final int BIG_ENDIAN = 1;
   private static final int HAS_COMPANIONS = 2;
   private static final int IS_LIBRARY = 4;
+  private static final int MAX_SPARE_HEAP = 1 << 20;
 
   final int base;
   final int imageEnd;
@@ -21,6 +23,9 @@ public abstract class Program {
   final Function[] functions;
 
   private volatile Map<String, Integer> symbols;
+
+  /** A closed instance's memory. Clearing it is several times quicker than getting more. */
+  private byte[] spare;
 
   protected Program(
       int base,
@@ -54,6 +59,27 @@ public abstract class Program {
   /** Opens a file that the translator left for a program's class; null if there is none. */
   static InputStream resource(Class<?> main, String extension) {
     return main.getResourceAsStream("/META-INF/ferry/" + main.getName() + "." + extension);
+  }
+
+  final synchronized void keep(byte[] memory) {
+    if (memory.length <= imageEnd - base + MAX_SPARE_HEAP) {
+      spare = memory;
+    }
+  }
+
+  private synchronized byte[] takeSpare() {
+    byte[] taken = spare;
+    spare = null;
+    return taken;
+  }
+
+  final byte[] zeros(int size, int maxSize) {
+    byte[] memory = takeSpare();
+    if (memory == null || memory.length < size || memory.length > maxSize) {
+      return new byte[size];
+    }
+    Arrays.fill(memory, (byte) 0);
+    return memory;
   }
 
   final boolean isLibrary() {

@@ -28,7 +28,7 @@ final class Watchdog implements Runnable {
 
     private void look(long now) {
       Instance instance = get();
-      Thread user = instance == null ? null : instance.user();
+      Thread user = instance == null ? null : instance.turnstile.user();
       if (instance == null) {
         stop();
       } else if (user != null && turn != instance.turn) {
