@@ -82,7 +82,9 @@ def attempt(case: Case, settings: Settings | None) -> Result:
     except (MismatchError, CommandError) as failure:
         reason = known_reason(case.name)
         return Result("excepted", reason) if reason else Result("failed", str(failure))
-    return Result("failed", f"passes, but {EXCEPTIONS.name} lists it") if known_reason(case.name) else Result("passed")
+    reason = known_reason(case.name)
+    is_stale = reason and not reason.startswith("At times")
+    return Result("failed", f"passes, but {EXCEPTIONS.name} lists it") if is_stale else Result("passed")
 
 
 def run_cases(cases: list[Case], settings: Settings | None, jobs: int, verbose: bool) -> list[Result]:
