@@ -68,7 +68,8 @@ static ConstantValue convert(ConstantValue value, ValueKind kind) {
         double whole = value.kind == VALUE_UNSIGNED_LONG ? (double)(uint64_t)value.integer : (double)value.integer;
         return real(kind, is_integer(value) ? whole : value.real);
     }
-    return is_integer(value) ? integer(kind, (uint64_t)value.integer) : none;
+    bool fits = is_integer(value) || (value.real > INT32_MIN && value.real < INT32_MAX);
+    return fits ? integer(kind, (uint64_t)(is_integer(value) ? value.integer : (int64_t)value.real)) : none;
 }
 
 static const char *peek(Parser *p) { return p->next += strspn(p->next, " \t"); }
@@ -132,39 +133,46 @@ static ConstantValue parse_strings(Parser *p) {
 static ConstantValue parse_conditional(Parser *p);
 static ConstantValue parse_unary(Parser *p);
 
-// cast := '(' type ')' unary, for the types of a word or more. Returns VALUE_NONE, having read nothing, for others.
-static ValueKind parse_cast(Parser *p) {
-    static const struct {
-        const char *name;
-        ValueKind kind;
-    } types[] = {
-        {"unsigned long long int", VALUE_UNSIGNED_LONG},
-        {"unsigned long long", VALUE_UNSIGNED_LONG},
-        {"uint64_t", VALUE_UNSIGNED_LONG},
-        {"long long int", VALUE_LONG},
-        {"long long", VALUE_LONG},
-        {"int64_t", VALUE_LONG},
-        {"unsigned long int", VALUE_UNSIGNED},
-        {"unsigned long", VALUE_UNSIGNED},
-        {"unsigned int", VALUE_UNSIGNED},
-        {"unsigned", VALUE_UNSIGNED},
-        {"uint32_t", VALUE_UNSIGNED},
-        {"size_t", VALUE_UNSIGNED},
-        {"long int", VALUE_INT},
-        {"long", VALUE_INT},
-        {"int", VALUE_INT},
-        {"int32_t", VALUE_INT},
-        {"float", VALUE_FLOAT},
-        {"double", VALUE_DOUBLE},
+typedef struct {
+    const char *names; // each ends with a comma
+    ValueKind kind;
+    int bits; // of a type that is narrower than that; negative if it is signed
+} Cast;
+
+// cast := '(' type ')'. Returns null, having read nothing, for anything else.
+static const Cast *parse_cast(Parser *p) {
+    static const Cast casts[] = {
+        {"unsigned long long int,unsigned long long,uint64_t,", VALUE_UNSIGNED_LONG, 0},
+        {"long long int,long long,int64_t,", VALUE_LONG, 0},
+        {"unsigned long int,unsigned long,unsigned int,unsigned,uint32_t,size_t,", VALUE_UNSIGNED, 0},
+        {"long int,long,int,int32_t,", VALUE_INT, 0},
+        {"unsigned short,uint16_t,", VALUE_INT, 16},
+        {"short,int16_t,", VALUE_INT, -16},
+        {"unsigned char,uint8_t,", VALUE_INT, 8},
+        {"char,signed char,int8_t,", VALUE_INT, -8},
+        {"float,", VALUE_FLOAT, 0},
+        {"double,", VALUE_DOUBLE, 0},
     };
     const char *start = p->next;
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (accept(p, "(") && accept(p, types[i].name) && accept(p, ")")) {
-            return types[i].kind;
+    for (size_t i = 0; i < COUNT_OF(casts) && *peek(p) == '('; i++) {
+        for (const char *name = casts[i].names; *name; name += strcspn(name, ",") + 1) {
+            if (accept(p, "(") && accept(p, arena_string(p->arena, name, strcspn(name, ","))) && accept(p, ")")) {
+                return &casts[i];
+            }
+            p->next = start;
         }
-        p->next = start;
     }
-    return VALUE_NONE;
+    return NULL;
+}
+
+static ConstantValue apply_cast(const Cast *cast, ConstantValue value) {
+    value = convert(value, cast->kind);
+    if (cast->bits) {
+        int64_t range = INT64_C(1) << abs(cast->bits);
+        int64_t least = cast->bits < 0 ? -range / 2 : 0;
+        value.integer = ((value.integer - least) & (range - 1)) + least;
+    }
+    return value;
 }
 
 // primary := '(' conditional ')' | string+ | character | number | enumerator
@@ -207,10 +215,10 @@ static ConstantValue parse_unary(Parser *p) {
         return none;
     }
     ConstantValue value;
-    ValueKind cast = parse_cast(p);
+    const Cast *cast = parse_cast(p);
     char sign = *peek(p);
-    if (cast != VALUE_NONE) {
-        value = convert(parse_unary(p), cast);
+    if (cast) {
+        value = apply_cast(cast, parse_unary(p));
     } else if (sign && strchr("-+~!", sign)) {
         p->next++;
         value = apply_prefix(sign, parse_unary(p));

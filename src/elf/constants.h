@@ -28,6 +28,7 @@ typedef struct {
     const char *name;
     const char *file;
     ConstantValue value;
+    bool is_enumerator;
 } Constant;
 
 typedef struct {

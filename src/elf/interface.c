@@ -29,24 +29,26 @@ static bool is_c(Dwarf_Die *unit) {
     return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
-// Fortran's types don't tell a `value` argument, but its place does: that is a register or a slot, with no indirection.
-static bool lies_in_place(Dwarf_Die *parameter) {
+// Where a parameter is at first. Its atom is 0 if that isn't told.
+typedef struct {
+    Dwarf_Op first;
+    size_t count;
+} Place;
+
+static Place place_of(Dwarf_Die *parameter) {
     Dwarf_Attribute attribute;
     Dwarf_Addr base = 0;
     Dwarf_Addr start = 0;
     Dwarf_Addr end = 0;
     Dwarf_Op *ops = NULL;
     size_t count = 0;
-    if (!dwarf_attr(parameter, DW_AT_location, &attribute) ||
-        dwarf_getlocations(&attribute, 0, &base, &start, &end, &ops, &count) <= 0 || !count) {
-        return false;
-    }
-    unsigned first = ops[0].atom;
-    return (first >= DW_OP_reg0 && first <= DW_OP_reg31) || first == DW_OP_regx || (first == DW_OP_fbreg && count == 1);
+    bool is_told = dwarf_attr(parameter, DW_AT_location, &attribute) &&
+                   dwarf_getlocations(&attribute, 0, &base, &start, &end, &ops, &count) > 0 && count;
+    return is_told ? (Place){ops[0], count} : (Place){0};
 }
 
 // If the function was also inlined, the places are in another entry, which has its code.
-static bool is_passed_by_value(Dwarf_Die *scope, const Declaration *function, const char *name) {
+static Place find_place_in(Dwarf_Die *scope, const Declaration *function, const char *name) {
     DIE_EACH_CHILD(instance, scope) {
         if (dwarf_tag(&instance) != DW_TAG_subprogram || dwarf_haspc(&instance, function->address) != 1) {
             continue;
@@ -54,22 +56,46 @@ static bool is_passed_by_value(Dwarf_Die *scope, const Declaration *function, co
         DIE_EACH_CHILD(child, &instance) {
             const char *own = dwarf_diename(&child);
             if (dwarf_tag(&child) == DW_TAG_formal_parameter && own && name && strcmp(own, name) == 0) {
-                return lies_in_place(&child);
+                return place_of(&child);
             }
         }
     }
-    return false;
+    return (Place){0};
+}
+
+static Place find_place(Reader *r, Dwarf_Die *scope, const Declaration *function, const CMember *parameter) {
+    Place place = find_place_in(scope, function, parameter->name);
+    return place.count ? place : find_place_in(&r->unit, function, parameter->name);
+}
+
+// Fortran's types don't tell a `value` argument, but its place does: that is a register or a slot, with no indirection.
+static bool is_by_value(Place place) {
+    unsigned atom = place.first.atom;
+    return (atom >= DW_OP_reg0 && atom <= DW_OP_reg31) || atom == DW_OP_regx ||
+           (atom == DW_OP_fbreg && place.count == 1);
 }
 
 static void pass_by_reference(Reader *r, Dwarf_Die *scope, const Declaration *function) {
     VEC_EACH(parameter, &function->type->members) {
         CType *type = parameter->type;
         bool is_scalar = type->kind != CTYPE_ARRAY;
-        bool by_value = parameter->is_artificial || is_passed_by_value(scope, function, parameter->name) ||
-                        is_passed_by_value(&r->unit, function, parameter->name);
-        if (type->kind != CTYPE_OTHER && type->kind != CTYPE_POINTER && !(is_scalar && by_value)) {
+        bool is_hidden = parameter->is_artificial && (!parameter->name || strchr("_.", parameter->name[0]));
+        bool is_procedure = type->kind == CTYPE_POINTER && type->target->kind == CTYPE_FUNCTION;
+        bool by_value = is_hidden || is_procedure || is_by_value(find_place(r, scope, function, parameter));
+        if (type->kind != CTYPE_OTHER && !(is_scalar && by_value)) {
             parameter->type = ctype_pointer_to(&r->types, is_scalar ? type : type->target);
+            parameter->type->extent = type->size;
         }
+    }
+}
+
+// DWARF doesn't say that a struct is packed, and then it needn't start at an even word.
+static void notice_packing(Reader *r, Dwarf_Die *scope, const Declaration *function) {
+    VEC_EACH(parameter, &function->type->members) {
+        Dwarf_Op op =
+            parameter->type->kind == CTYPE_RECORD ? find_place(r, scope, function, parameter).first : (Dwarf_Op){0};
+        parameter->is_at_odd_word = op.atom == DW_OP_reg5 || op.atom == DW_OP_reg7 ||
+                                    (op.atom == DW_OP_fbreg && (int64_t)op.number > 0 && op.number % 8 == 4);
     }
 }
 
@@ -121,6 +147,9 @@ static void read_external(Reader *r, Dwarf_Die *scope, Dwarf_Die *die) {
     } else if (is_function && is_c(&r->unit) && !die_flag(die, DW_AT_prototyped)) {
         promote_floats(r, found.type);
     }
+    if (is_function && found.address) {
+        notice_packing(r, scope, &found);
+    }
     if (found.address) {
         VEC_PUSH(r->arena, &r->found.definitions, found);
     } else if (!is_fortran(&r->unit)) {
@@ -133,9 +162,8 @@ static void read_enumerators(Reader *r, Dwarf_Die *die) {
     bool is_wide = die_number(die, DW_AT_byte_size) > 4;
     DIE_EACH_CHILD(child, die) {
         uint64_t bits = die_number(&child, DW_AT_const_value);
-        Constant constant = {
-            die_text(r->arena, &child, DW_AT_name), file,
-            .value = {is_wide ? VALUE_LONG : VALUE_INT, .integer = is_wide ? (int64_t)bits : (int32_t)bits}};
+        ValueKind kind = is_wide ? VALUE_LONG : bits >> 31 == 1 ? VALUE_UNSIGNED : VALUE_INT;
+        Constant constant = {die_text(r->arena, &child, DW_AT_name), file, {kind, .integer = (int64_t)bits}, true};
         if (constant.name) {
             constants_add(r->arena, &r->found.constants, constant);
         }
@@ -167,6 +195,12 @@ static void index_symbols(Reader *r) {
 }
 
 static void read_unit(Reader *r) {
+    // These name their functions, as if they took and gave nothing.
+    const char *producer = die_text(r->arena, &r->unit, DW_AT_producer);
+    if (dwarf_srclang(&r->unit) == DW_LANG_Mips_Assembler ||
+        (producer && strstr(producer, " -g1") && !strstr(producer, " -g3"))) {
+        return;
+    }
     read_scope(r, &r->unit, 0);
     macros_read(r->arena, &r->unit, &r->found.constants);
 }

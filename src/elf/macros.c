@@ -94,30 +94,51 @@ static const char *split_list(Arena *arena, const char *open, Texts *items) {
     return NULL;
 }
 
-static const char *substitute(Arena *arena, const char *body, const Texts *parameters, const Texts *arguments) {
+static bool expand(Table *table, const char *text, ByteWriter *out, unsigned depth);
+
+static void write_quoted(ByteWriter *out, const char *text) {
+    write_bytes(out, "\"", 1);
+    for (; *text; text++) {
+        write_bytes(out, "\\", strchr("\"\\", *text) != NULL);
+        write_bytes(out, text, 1);
+    }
+    write_bytes(out, "\"", 1);
+}
+
+static const char *argument_for(const char *token, size_t length, const Texts *parameters, const Texts *arguments) {
+    for (uint32_t i = 0; i < parameters->count && i < arguments->count; i++) {
+        if (strlen(parameters->items[i]) == length && strncmp(token, parameters->items[i], length) == 0) {
+            return arguments->items[i];
+        }
+    }
+    return NULL;
+}
+
+// An argument is expanded first, unless it is beside a `#` or a `##`.
+static const char *substitute(Table *table, Arena *arena, const char *body, const Texts *parameters,
+                              const Texts *arguments, unsigned depth) {
     ByteWriter out = {.arena = arena};
     for (size_t length = 0; *body; body += length) {
         size_t spaces = strspn(body, " ");
-        if (strncmp(body + spaces, "##", 2) == 0) {
-            length = spaces + 2 + strspn(body + spaces + 2, " ");
-            continue;
-        }
+        size_t hashes = strspn(body + spaces, "#");
+        body += hashes ? spaces + hashes + strspn(body + spaces + hashes, " ") : 0;
         length = c_token_length(body);
-        const char *token = arena_string(arena, body, length);
-        for (uint32_t i = 0; i < parameters->count && i < arguments->count; i++) {
-            if (strcmp(token, parameters->items[i]) == 0) {
-                token = arguments->items[i];
-                break;
-            }
+        const char *argument = argument_for(body, length, parameters, arguments);
+        bool is_pasted = hashes || strncmp(body + length + strspn(body + length, " "), "##", 2) == 0;
+        if (argument && hashes == 1) {
+            write_quoted(&out, argument);
+        } else if (!argument || is_pasted) {
+            write_bytes(&out, argument ? argument : body, argument ? strlen(argument) : length);
+        } else if (!expand(table, argument, &out, depth + 1)) {
+            return NULL;
         }
-        write_bytes(&out, token, strlen(token));
     }
     write_be(&out, 0, 1);
     return (const char *)out.data;
 }
 
 // The body of a macro for one use, whose arguments `rest` is moved past. Null if the name is no use of it.
-static const char *body_for(Arena *arena, const Macro *macro, const char **rest) {
+static const char *body_for(Table *table, Arena *arena, const Macro *macro, const char **rest, unsigned depth) {
     const char *body = macro->text + c_token_length(macro->text);
     if (*body != '(') {
         return body;
@@ -128,26 +149,26 @@ static const char *body_for(Arena *arena, const Macro *macro, const char **rest)
     const char *after = *open == '(' ? split_list(arena, open, &arguments) : NULL;
     body = after ? split_list(arena, body, &parameters) : NULL;
     *rest = body ? after : *rest;
-    return body ? substitute(arena, body, &parameters, &arguments) : NULL;
+    return body ? substitute(table, arena, body, &parameters, &arguments, depth) : NULL;
 }
 
-// What this leaves unexpanded, such as `#x`, is no constant to the evaluator, so it errs only by leaving one out.
+// What this leaves unexpanded is no constant to the evaluator, so it errs only by leaving one out.
 static bool expand(Table *table, const char *text, ByteWriter *out, unsigned depth) {
     while (*text && depth < MAX_DEPTH && table->tokens_left) {
         table->tokens_left--;
         size_t length = c_token_length(text);
         Macro *macro = find(table, text, length);
         const char *rest = text + length;
-        const char *body = macro && !macro->is_expanding ? body_for(out->arena, macro, &rest) : NULL;
+        const char *body = macro && !macro->is_expanding ? body_for(table, out->arena, macro, &rest, depth) : NULL;
         if (body) {
             macro->is_expanding = true;
-            bool is_whole = expand(table, body, out, depth + 1);
+            bool is_whole = expand(table, body + strspn(body, " "), out, depth + 1);
             macro->is_expanding = false;
             if (!is_whole) {
                 return false;
             }
         }
-        write_bytes(out, body ? " " : text, body ? 1 : length);
+        write_bytes(out, text, body ? 0 : length);
         text = rest;
     }
     return !*text;
@@ -163,8 +184,9 @@ static void add_if_constant(Arena *arena, Table *table, const Macro *macro, Cons
         ConstantValue value = constant_evaluate(&scratch, constants, (const char *)text.data);
         if (value.kind != VALUE_NONE) {
             value.text.data = arena_copy(arena, value.text.data, value.text.size);
-            constants_add(arena, constants,
-                          (Constant){arena_printf(arena, "%s", name), arena_printf(arena, "%s", macro->file), value});
+            constants_add(
+                arena, constants,
+                (Constant){arena_printf(arena, "%s", name), arena_printf(arena, "%s", macro->file), value, false});
         }
     }
     arena_free(&scratch);

@@ -172,6 +172,7 @@ static CType *read_function(CTypes *types, Dwarf_Die *die) {
     type->target = target_of(types, die);
     DIE_EACH_CHILD(child, die) {
         type->is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters && type->members.count;
+        type->lacks_prototype |= dwarf_tag(&child) == DW_TAG_unspecified_parameters && !type->members.count;
         if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
             VEC_PUSH(types->arena, &type->members, read_member(types, &child));
         }
@@ -241,6 +242,7 @@ static void read_fields(CTypes *types, Dwarf_Die *die) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_subprogram || tag == DW_TAG_inheritance) {
             type->members.count = type->size = 0;
+            type->has_class = true;
             return;
         }
         if (tag == DW_TAG_member && !die_flag(&child, DW_AT_declaration)) {
@@ -249,7 +251,7 @@ static void read_fields(CTypes *types, Dwarf_Die *die) {
     }
 }
 
-// All that matters to the convention is whether it is 8. A packed record shows in its size or its offsets.
+// All that matters to the convention is whether it is 8. A packed record mostly shows in its size or its offsets.
 static uint32_t find_alignment(CType *type, unsigned depth) {
     if (type->kind == CTYPE_ARRAY && depth < MAX_DEPTH) {
         return find_alignment(type->target, depth + 1);
@@ -266,6 +268,15 @@ static uint32_t find_alignment(CType *type, unsigned depth) {
     return type->alignment;
 }
 
+static bool holds_class(const CType *type, unsigned depth) {
+    for (uint32_t i = 0; type->kind == CTYPE_RECORD && i < type->members.count && depth < MAX_DEPTH; i++) {
+        if (holds_class(type->members.items[i].type, depth + 1)) {
+            return true;
+        }
+    }
+    return type->kind == CTYPE_ARRAY && depth < MAX_DEPTH ? holds_class(type->target, depth + 1) : type->has_class;
+}
+
 void ctypes_finish(CTypes *types) {
     while (types->unread.count) {
         Dwarf_Die die = VEC_POP(&types->unread);
@@ -273,5 +284,6 @@ void ctypes_finish(CTypes *types) {
     }
     VEC_EACH(type, &types->all) {
         find_alignment(*type, 0);
+        (*type)->has_class = holds_class(*type, 0);
     }
 }

@@ -29,13 +29,15 @@ typedef struct {
     uint32_t bit_offset;
     uint32_t bit_count; // 0 unless it is a bit field
     bool is_const;
-    bool is_artificial; // as is the length that Fortran passes for a string
+    bool is_at_odd_word; // of the arguments, which shows that a struct of doubles is packed
+    bool is_artificial;  // as is the length that Fortran passes for a string
 } CMember;
 
 struct CType {
     CKind kind;
     uint32_t size; // 0 if unknown
     uint32_t alignment;
+    uint32_t extent;  // how many bytes it must point to, if that is known
     const char *name; // of a record, or of the typedef that this was reached through; may be null
     CType *target;    // what it points to, holds or returns
     VEC(CMember) members;
@@ -45,6 +47,8 @@ struct CType {
     bool is_char;      // plain char, which strings are made of
     bool points_to_const;
     bool is_variadic;
+    bool lacks_prototype;
+    bool has_class; // it is or holds a C++ class, which has rules of its own for copying
 };
 
 // Start one as `CTypes types = {.arena = arena, .big_endian = ...}`. Records of one tag are one type in all units.

@@ -23,7 +23,10 @@ typedef struct {
 
 static const char *input_path(const Job *job, uint32_t input) { return job->arguments.items[job->inputs.items[input]]; }
 
-static bool is_source(const Job *job, uint32_t input) { return job->input_languages.items[input] < LANGUAGE_OBJECT; }
+static bool is_source(const Job *job, uint32_t input) {
+    const char *extension = strrchr(input_path(job, input), '.');
+    return job->input_languages.items[input] < LANGUAGE_OBJECT || (extension && word_is_listed(extension, ".S .sx .i"));
+}
 
 static Job start_job(const Link *link, const char *output) {
     const Job *whole = &link->job;
@@ -53,15 +56,17 @@ static void add_options_before(const Link *link, Job *job, uint32_t input, bool 
     }
 }
 
-// The flags come after the user's, since a -g of theirs would lose the macros. Clang needs the last to keep them.
+// The flags come after the user's, since a -g of theirs would lose the macros. Clang needs more to keep those, and
+// GCC would drop the parameters of a function that it finds to be the same as another.
 static void add_debug_flags(const Link *link, Job *job) {
     const char *flags[] = {"-c",
                            "-g3",
+                           "-gno-split-dwarf",
                            "-fno-eliminate-unused-debug-types",
                            "-fno-lto",
                            arena_printf(link->arena, "-ffile-prefix-map=%s=.", link->folder),
-                           "-fdebug-macro"};
-    add_words(link, job, flags, COUNT_OF(flags) - (job->toolchain != TOOLCHAIN_ZIG));
+                           job->toolchain == TOOLCHAIN_ZIG ? "-fdebug-macro" : "-fno-ipa-icf"};
+    add_words(link, job, flags, COUNT_OF(flags));
 }
 
 static int compile_source(const Link *link, uint32_t input, const char *object) {
@@ -84,11 +89,17 @@ static int compile_source(const Link *link, uint32_t input, const char *object) 
     return toolchain_run(link->arena, &job, link->folder, link->error);
 }
 
+static bool holds(Bytes bytes, const char *text) { return memmem(bytes.data, bytes.size, text, strlen(text)); }
+
 static void warn_if_untyped(const char *path) {
     Arena arena = {0};
     Bytes bytes;
-    if (file_load(&arena, path, &bytes) && !memmem(bytes.data, bytes.size, ".debug_info", sizeof ".debug_info")) {
-        fprintf(stderr, "%s: warning: its functions get no typed methods, since it was built without -g\n", path);
+    if (file_load(&arena, path, &bytes) && !holds(bytes, "!<thin>") &&
+        (!holds(bytes, ".debug_info") || holds(bytes, " -g1") || holds(bytes, ".gnu.lto_") || holds(bytes, ".dwo"))) {
+        fprintf(stderr,
+                "%s: warning: its functions get no typed methods; build it with -g, and without -g1, -flto or "
+                "-gsplit-dwarf\n",
+                path);
     }
     arena_free(&arena);
 }
@@ -195,16 +206,22 @@ int library_link(Arena *arena, const Job *job, const Arguments *headers, const c
     int status = libc_choose(arena, &link.job, error) ? compile_sources(&link) : EXIT_FAILURE;
     VEC_PUSH(arena, &link.objects, arena_printf(arena, "%s/last.o", folder));
     const char *log = arena_printf(arena, "%s/link.log", folder);
+    const Arguments no_headers = {0};
     setenv("LC_ALL", "C", true);
     while (status == EXIT_SUCCESS && (status = compile_last_unit(&link)) == EXIT_SUCCESS) {
         uint32_t known = link.imports.count;
-        Bytes complaints = {0};
+        Bytes complaints = {(const uint8_t *)"", 0};
         status = link_objects(&link, log);
         if (file_load(arena, log, &complaints) && status != EXIT_SUCCESS) {
             find_imports(&link, (const char *)complaints.data);
         }
-        if (link.imports.count == known) {
-            fputs(complaints.data ? (const char *)complaints.data : "", stderr);
+        // A header that holds its library's code must not be compiled twice.
+        bool repeats_code = status != EXIT_SUCCESS && link.headers->count &&
+                            holds(complaints, VEC_LAST(&link.objects)) &&
+                            (holds(complaints, "multiple definition") || holds(complaints, "duplicate symbol"));
+        link.headers = repeats_code ? &no_headers : link.headers;
+        if (link.imports.count == known && !repeats_code) {
+            fputs((const char *)complaints.data, stderr);
             break;
         }
         status = EXIT_SUCCESS;

@@ -57,6 +57,40 @@ def test_containment(tmp_path, libc, jdk):
     assert_junit_passes("ContainmentTest", jar, jdk)
 
 
+def test_corners_of_c(tmp_path):
+    jar = library(tmp_path, "--class=demo.Corners", "--annotations", GUESTS / "corners.ferry", GUESTS / "corners.c")
+    assert_junit_passes("CornersTest", jar)
+    with zipfile.ZipFile(jar) as archive:
+        assert len({name.lower() for name in archive.namelist()}) == len(archive.namelist())
+
+
+def test_corners_of_fortran(tmp_path):
+    statements = f"""
+        try (var f = F.create(new ferry.runtime.Sandbox().mount("/out", java.nio.file.Path.of("{tmp_path}")))) {{
+            var made = new ferry.runtime.Pointer[1];
+            int[] n = {{0}};
+            f.make(made);
+            f.first(n);
+            f.second(n);
+            f.note(5);
+            System.out.print(java.util.List.of(f.twin2(2), f.width(new byte[12], 4), made[0].getInt(0), n[0]));
+            System.out.print(f.given(1, true));
+            try {{ f.trimmed(new byte[2]); }} catch (IllegalArgumentException e) {{ System.out.print(" short"); }}
+        }}"""
+    jar = library(tmp_path, "--class=F", GUESTS / "corners.f90")
+    assert run_statements(tmp_path, statements, jar) == "[131, 4, 42, 3]1 short"
+    assert (tmp_path / "notes").read_text() == "5\n"
+
+
+def test_a_header_that_holds_its_code(tmp_path):
+    (tmp_path / "lib/include").mkdir(parents=True)
+    (tmp_path / "lib/include/one.h").write_text("#define ONE 1\nint one(void) { return ONE; }\n")
+    (tmp_path / "one.c").write_text('#include "lib/include/one.h"\n')
+    for options in ([], ["--header=lib/include/one.h"]):
+        library(tmp_path, "--class=One", "--bindings=source", *options, tmp_path / "one.c")
+        assert re.search(r"int one\(\).*int ONE = 1;", (tmp_path / "source/One.java").read_text(), re.DOTALL)
+
+
 def test_an_archive_from_another_build_keeps_its_c_library(tmp_path):
     check([FERRY, "cc", "--libc=musl", "-O2", "-g", "-c", GUESTS / "kinds.c"], cwd=tmp_path)
     check(["mipsel-linux-gnu-ar", "rcs", "kinds.a", "kinds.o"], cwd=tmp_path)
@@ -69,14 +103,20 @@ def test_an_archive_from_another_build_keeps_its_c_library(tmp_path):
 
 
 def test_cxx_exports_what_is_extern_c(tmp_path):
-    (tmp_path / "a.cpp").write_text(
-        '#include <string>\nstatic std::string start = "ab";\nint mangled(int x) { return x; }\n'
-        'extern "C" int parse(const char *s) { try { return std::stoi(s); } catch (...) { return start.size(); } }'
-    )
+    (tmp_path / "a.cpp").write_text("""#include <string>
+        static std::string start = "ab";
+        struct Named { std::string name; };
+        int mangled(int x) { return x; }
+        extern "C" int by_value(Named n) { return n.name.size(); }
+        extern "C" int parse(const char *s) { try { return std::stoi(s); } catch (...) { return start.size(); } }
+        extern "C" void run(void (*body)()) { std::string held = start; body(); }""")
     jar = library(tmp_path, "--class=A", "-std=c++17", "a.cpp")
-    assert "mangled" not in source_of(jar)
-    statements = 'try (var a = A.create()) { System.out.print(a.parse("17") + " " + a.parse("x")); }'
-    assert run_statements(tmp_path, statements, jar) == "17 2"
+    assert not re.search("mangled|by_value", source_of(jar))
+    statements = """try (var a = A.create()) {
+        System.out.print(a.parse("17") + " " + a.parse("x") + " ");
+        try { a.run(() -> { throw new ArithmeticException(); }); }
+        catch (ArithmeticException e) { System.out.print(a.instance().isUsable()); } }"""
+    assert run_statements(tmp_path, statements, jar) == "17 2 false"
 
 
 def test_fortran_example(tmp_path):
@@ -120,6 +160,8 @@ def test_annotations_as_windows_saves_them_give_the_same_jar(tmp_path):
         ("int f(int n) { return n; }", "\n\ng n in", "-w", "notes:3: error: the library exports no function 'g'"),
         ("int f(int n) { return n; }", "f m in", "-w", "notes:1: error: f has no parameter 'm'"),
         ("int f(int n) { return n; }", "f n string", "-w", "'string' needs a pointer to bytes or void"),
+        ("int f(char c) { return c; }", "f c is 300", "-w", "300 doesn't fit in 8 bits"),
+        ("int g(); int f(void) { return g(1); }", "", "-w", "must be a function with a prototype"),
         ("int f(int n) { return n; }", "f n long", "-w", "expected length-of"),
     ],
 )

@@ -59,6 +59,10 @@ static bool note_fixed(const Line *line) {
     if (is_result(line) || (!ctype_is_integer(line->type) && line->type->kind != CTYPE_POINTER)) {
         return refuse(line, "a parameter that is an integer or a pointer");
     }
+    unsigned bits = 8 * line->type->size;
+    if (bits < 64 && (value.integer >> bits > 0 || value.integer >> (bits - 1) < -1)) {
+        return FAIL(line->api->error, "%s doesn't fit in %u bits", line->argument, bits);
+    }
     line->note->is_fixed = true;
     line->note->fixed = value.integer;
     return (value.kind >= VALUE_INT && value.kind <= VALUE_UNSIGNED_LONG) ||
@@ -71,10 +75,18 @@ static bool note_freed(const Line *line) {
 }
 
 static bool note_freed_by(const Line *line) {
-    if (!is_result(line) || line->type->kind != CTYPE_POINTER) {
-        return refuse(line, "a result that is a pointer");
+    bool gives_strings = ctype_points_to(line->type, CTYPE_POINTER) && line->type->target->target->is_char;
+    if (is_result(line) ? line->type->kind != CTYPE_POINTER : !gives_strings) {
+        return refuse(line, "a result that is a pointer, or a parameter that points to a string");
     }
     line->note->freed_by = api_publish(line->api, line->argument);
+    // Or a handle that is given to that function would be freed again when it is closed.
+    VEC_EACH(export, &line->api->exports) {
+        const CType *type = export->declared.type;
+        if (export->declared.address == line->note->freed_by && type->members.count) {
+            export->notes[0].is_freed |= type->members.items[0].type->kind == CTYPE_POINTER;
+        }
+    }
     return line->note->freed_by || FAIL(line->api->error, "the library has no function '%s'", line->argument);
 }
 

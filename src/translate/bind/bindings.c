@@ -161,6 +161,10 @@ static const char *constant_type(ConstantValue value) {
 static void write_constants(Java *java) {
     java_line(java, "%s", "");
     VEC_EACH(constant, &java->api->interface.constants.list) {
+        // An enum is an int here, however large its values.
+        if (constant->is_enumerator && constant->value.kind == VALUE_UNSIGNED) {
+            constant->value = (ConstantValue){VALUE_INT, .integer = (int32_t)constant->value.integer};
+        }
         const char *literal = java_literal(java, constant->value);
         if (literal && constant->name[0] != '_' && api_shows_constants(java->api, constant->file)) {
             java_line(java, "public static final %s %s = %s;", constant_type(constant->value),

@@ -27,7 +27,9 @@ typedef struct {
     Passing *passings;
 } Method;
 
-static bool can_pass(const CType *type) { return java_is_scalar(type) || (type->kind == CTYPE_RECORD && type->size); }
+static bool can_pass(const CType *type) {
+    return java_is_scalar(type) || (type->kind == CTYPE_RECORD && type->size && !type->has_class);
+}
 
 const char *java_obstacle(const CType *function) {
     if (function->target->kind != CTYPE_VOID && !can_pass(function->target)) {
@@ -58,10 +60,10 @@ static void pass_scalar(Java *java, Passing *p, const CType *type) {
     }
 }
 
-static void pass_vector(Java *java, Passing *p, const CType *entry) {
+static void pass_vector(Java *java, Passing *p, const CType *entry, uint32_t freed_by) {
     bool is_handle = entry->target->kind == CTYPE_RECORD;
     p->type = JAVA_TEXT("%s[]", java_scalar(java, entry, entry->target->is_char));
-    p->put = entry->target->is_char ? JAVA_TEXT("putStrings(%s)", p->name)
+    p->put = entry->target->is_char ? JAVA_TEXT("putStrings(%s, %#x)", p->name, freed_by)
              : is_handle            ? JAVA_TEXT("putPointers(%s, %s::at)", p->name, java_record(java, entry->target))
                                     : JAVA_TEXT("putPointers(%s, same$ -> same$)", p->name);
 }
@@ -70,7 +72,8 @@ static const char *put_by_reference(Java *java, const CType *number, const char 
     return JAVA_TEXT("putByReference(%s, %u)", value, number->size);
 }
 
-static void pass_pointer(const Method *m, Passing *p, const CMember *parameter, Form form) {
+static void pass_pointer(const Method *m, Passing *p, const CMember *parameter, const Note *note) {
+    Form form = note->form;
     Java *java = m->java;
     const CType *type = parameter->type;
     const CType *element = ctype_element(type);
@@ -87,11 +90,12 @@ static void pass_pointer(const Method *m, Passing *p, const CMember *parameter, 
         p->type =
             m->view == VIEW_BUFFERS && strcmp(primitive, "byte") == 0 ? "ByteBuffer" : JAVA_TEXT("%s[]", primitive);
         p->put = JAVA_TEXT("putArray(%s, %s)", p->name, copies_back);
+        p->check = type->extent ? JAVA_TEXT("Values.checkSize(%s, %u);", p->name, type->extent) : NULL;
     } else if (element->kind == CTYPE_VOID) {
         p->type = "Object";
         p->put = JAVA_TEXT("putAny(%s, %s)", p->name, copies_back);
     } else if (element->kind == CTYPE_POINTER) {
-        pass_vector(java, p, element);
+        pass_vector(java, p, element, note->freed_by);
     } else if (callback) {
         p->type = callback;
         p->put = JAVA_TEXT("putCallback(%s, adapt$(%s))", p->name, p->name);
@@ -138,12 +142,13 @@ static void pass(const Method *m, uint32_t index) {
             type->size == 8 ? JAVA_TEXT("put(%" PRId64 "L)", note->fixed) : JAVA_TEXT("put(%d)", (int32_t)note->fixed);
     } else if (type->kind == CTYPE_RECORD) {
         p->type = java_record(java, type);
-        p->put = JAVA_TEXT("putStruct(%s.pointer(), %u, %u)", p->name, type->size, type->alignment < 8 ? 4 : 8);
+        p->put = JAVA_TEXT("putStruct(%s.pointer(), %u, %u)", p->name, type->size,
+                           type->alignment < 8 || parameter->is_at_odd_word ? 4 : 8);
     } else if (type->kind != CTYPE_POINTER || is_plain) {
         pass_scalar(java, p, type);
         p->after = note->is_freed ? JAVA_TEXT("Values.forget(%s);", p->name) : NULL;
     } else {
-        pass_pointer(m, p, parameter, note->form);
+        pass_pointer(m, p, parameter, note);
     }
 }
 
@@ -205,7 +210,7 @@ static const char *invocation(const Method *m) {
         JAVA_TEXT("call$.invoke%s(%#x)", strcmp(carrier, "Int") == 0 ? "" : carrier, m->export->declared.address);
     uint32_t release = m->view == VIEW_RAW ? 0 : m->export->result.freed_by;
     if (!release) {
-        return java_is_scalar(type) ? java_from_carrier(java, type, returns_string(m), call, INSTANCE) : call;
+        return java_is_scalar(type) ? java_from_carrier(java, type, returns_string(m), call, "call$") : call;
     }
     call = JAVA_TEXT("call$.%s(%s, %#x)", returns_string(m) ? "takeString" : "take", call, release);
     return type->target->kind == CTYPE_RECORD ? JAVA_TEXT("%s.at(%s)", result_type(m), call) : call;

@@ -54,6 +54,14 @@ const char *java_parameter_name(Java *java, StringMap *taken, const CMember *par
     return java_name(java, taken, name);
 }
 
+static const char *file_key(Java *java, const char *name) {
+    char *key = JAVA_TEXT("%s.class", name);
+    for (char *c = key; *c; c++) {
+        *c = (char)tolower((unsigned char)*c);
+    }
+    return key;
+}
+
 const char *java_type_name(Java *java, const char *name) {
     name += strspn(name, "_");
     size_t length = strlen(name);
@@ -66,7 +74,13 @@ const char *java_type_name(Java *java, const char *name) {
         }
     }
     write_be(&text, 0, 1);
-    return java_name(java, &java->statics, (const char *)text.data);
+    // Each is a file, and many file systems ignore case.
+    const char *chosen = java_name(java, &java->statics, (const char *)text.data);
+    while (is_taken(&java->statics, file_key(java, chosen))) {
+        chosen = java_name(java, &java->statics, chosen);
+    }
+    java_reserve(java, &java->statics, file_key(java, chosen));
+    return chosen;
 }
 
 static const char *string_literal(Java *java, Bytes bytes) {

@@ -5,17 +5,29 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
+
+// zig's own headers are in lib/include of wherever it was unpacked, and so may a project's be.
+static bool is_clangs_file(const char *file) {
+    char path[PATH_MAX];
+    const char *folder = strstr(file, "/lib/include/");
+    return folder &&
+           snprintf(path, sizeof path, "%.*s/lib/include/__stddef_size_t.h", (int)(folder - file), file) > 0 &&
+           access(path, F_OK) == 0;
+}
 
 static bool is_system_file(const char *file) {
-    static const char *const places[] = {"/usr/include/", "-linux-gnu/",   "/lib/ferry/musl/", "/lib/zig/",
-                                         "/lib/libc/",    "/lib/include/", "/lib/libcxx"};
+    static const char *const places[] = {
+        "/usr/include/*", "/usr/mips*-linux-gnu/*", "/usr/lib/gcc*",          "*/musl/include/*",
+        "*/lib/zig/*",    "*/lib/libc/include/*",   "*/lib/libcxx*/include/*"};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (strstr(file, places[i])) {
+        if (fnmatch(places[i], file, 0) == 0) {
             return true;
         }
     }
-    return !*file || *basename(file) == '<';
+    return !*file || *basename(file) == '<' || is_clangs_file(file);
 }
 
 bool api_shows_constants(const Api *api, const char *file) {
@@ -137,7 +149,9 @@ static void link_hidden_lengths(const Export *export) {
     for (uint32_t i = 0; i < type->members.count; i++) {
         const CMember *length = &type->members.items[i];
         VEC_EACH(string, &type->members) {
-            if (length->is_artificial && length->name && string->name && strcmp(length->name + 1, string->name) == 0) {
+            bool is_one_string = string->type->kind == CTYPE_POINTER && string->type->target->is_char;
+            if (is_one_string && length->is_artificial && length->name && string->name &&
+                strcmp(length->name + 1, string->name) == 0) {
                 export->notes[i].length_of = string;
             }
         }
@@ -156,15 +170,15 @@ static void add_export(Api *api, const Declaration *found) {
 
 static bool add_import(Api *api, const char *name) {
     VEC_EACH(declared, &api->interface.declarations) {
-        if (strcmp(declared->symbol, name) == 0) {
+        if (strcmp(declared->symbol, name) == 0 && !declared->type->lacks_prototype) {
             VEC_PUSH(api->arena, &api->imports, *declared);
             return true;
         }
     }
     return FAIL(
         api->error,
-        "nothing defines '%s'; for Java to supply it, it must be a function whose callers are built with -g -O1 "
-        "or more",
+        "nothing defines '%s'; for Java to supply it, it must be a function with a prototype, called from C or C++ "
+        "that is built with -g -O1 or more",
         name);
 }
 
@@ -188,6 +202,7 @@ static bool find_support(Api *api) {
     for (size_t i = 0; i < COUNT_OF(support); i++) {
         api_publish(api, support[i]);
     }
+    api_publish(api, "__gxx_personality_v0"); // tells the runtime that frames may have destructors
     return true;
 }
 

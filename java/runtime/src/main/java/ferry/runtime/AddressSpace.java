@@ -58,7 +58,11 @@ final class AddressSpace {
     stackTop = stackLimit + (int) roundUp(stackSize);
     brk = stackTop;
     if (stackTop - program.base > maxSize) {
-      throw new IllegalArgumentException("the memory limit is less than the program and its stack");
+      throw new IllegalArgumentException(
+          "the program and its stack need "
+              + (stackTop - program.base)
+              + " bytes, and the memory limit is "
+              + maxSize);
     }
     // Enough heap that a small program never pays for a copy.
     int size = Math.min(stackTop + (int) roundUp(stackSize / 8) - program.base, maxSize);

@@ -22,6 +22,24 @@ final class ArrayCopies {
     throw new IllegalArgumentException("C has nothing like a " + array.getClass().getSimpleName());
   }
 
+  /** Whether two arrays or buffers are known to have bytes in common. */
+  static boolean overlap(Object first, Object second) {
+    ByteBuffer a = onHeap(first);
+    ByteBuffer b = onHeap(second);
+    return a != null
+        && b != null
+        && a.array() == b.array()
+        && a.arrayOffset() + a.position() < b.arrayOffset() + b.limit()
+        && b.arrayOffset() + b.position() < a.arrayOffset() + a.limit();
+  }
+
+  private static ByteBuffer onHeap(Object array) {
+    if (array instanceof byte[] bytes) {
+      return ByteBuffer.wrap(bytes);
+    }
+    return array instanceof ByteBuffer buffer && buffer.hasArray() ? buffer : null;
+  }
+
   static void move(Memory memory, int address, Object array, boolean inward) {
     if (array instanceof byte[] bytes && inward) {
       memory.putBytes(address, bytes, 0, bytes.length);

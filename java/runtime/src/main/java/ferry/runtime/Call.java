@@ -14,7 +14,9 @@ public final class Call implements AutoCloseable {
   /** A larger copy goes in pages of its own, not on the stack. */
   private static final int MAX_ON_STACK = 2048;
 
-  /** Something to do once C has returned, or when the call is closed. */
+  /**
+   * Its target is what it goes back to, or else the address of a function that frees it, or null.
+   */
   private record Copy(int address, int mappedSize, Object target) {}
 
   private final Instance instance;
@@ -49,10 +51,13 @@ public final class Call implements AutoCloseable {
 
   @Override
   public void close() {
-    if (copies != null) {
-      unmapCopies();
+    try {
+      if (copies != null) {
+        releaseCopies();
+      }
+    } finally {
+      instance.end();
     }
-    instance.end();
   }
 
   static float single(double register) {
@@ -136,9 +141,49 @@ public final class Call implements AutoCloseable {
     if (pointer == null || !pointer.isDetached()) {
       return put(Pointer.addressIn(instance, pointer));
     }
-    int address = reserve(pointer.size, pointer);
-    memory().putBytes(address, pointer.read(0, pointer.size), 0, pointer.size);
-    return put(address);
+    Pointer whole = pointer.whole();
+    int address = copyOf(whole);
+    if (address == 0) {
+      address = reserve(whole.size, whole);
+      memory().putBytes(address, whole.memory().bytes(), 0, whole.size);
+    }
+    return put(address + pointer.address());
+  }
+
+  /**
+   * The address of something's copy, or 0. Were there two, one's changes would undo the other's.
+   */
+  private int copyOf(Object target) {
+    for (int i = 0; copies != null && i < copies.size(); i++) {
+      if (copies.get(i).target() == target) {
+        return copies.get(i).address();
+      } else if (ArrayCopies.overlap(copies.get(i).target(), target)) {
+        throw new IllegalArgumentException("two buffers that C may change overlap");
+      }
+    }
+    return 0;
+  }
+
+  /** For a pointer that C gave back, which may be to one of this call's copies. */
+  public Pointer pointer(int address) {
+    boolean isOfCopy = address >= sp && address < instance.sp;
+    for (int i = 0; copies != null && i < copies.size(); i++) {
+      Copy copy = copies.get(i);
+      int offset = address - copy.address();
+      if (copy.target() instanceof Pointer struct && offset >= 0 && offset < struct.size) {
+        return struct.from(offset);
+      }
+      isOfCopy |= offset >= 0 && offset < copy.mappedSize();
+    }
+    Pointer pointer = instance.pointer(address);
+    if (isOfCopy) {
+      pointer.forget();
+    }
+    return pointer;
+  }
+
+  public String string(int address) {
+    return instance.string(address);
   }
 
   /** Passes a struct by value. */
@@ -180,13 +225,13 @@ public final class Call implements AutoCloseable {
       return put(0);
     }
     boolean isWritable = copiesBack && !(array instanceof ByteBuffer buffer && buffer.isReadOnly());
-    for (int i = 0; isWritable && copies != null && i < copies.size(); i++) {
-      if (copies.get(i).target() == array) {
-        return put(copies.get(i).address()); // Or one copy's changes would undo the other's.
-      }
+    int address = isWritable ? copyOf(array) : 0;
+    if (address == 0) {
+      long size = ArrayCopies.size(array);
+      address = reserve(size + 1, isWritable ? array : null);
+      ArrayCopies.move(memory(), address, array, true);
+      memory().putByte(address + (int) size, 0); // Old C takes its strings as char *.
     }
-    int address = reserve(ArrayCopies.size(array), isWritable ? array : null);
-    ArrayCopies.move(memory(), address, array, true);
     return put(address);
   }
 
@@ -217,14 +262,24 @@ public final class Call implements AutoCloseable {
     return putByReference(Double.doubleToRawLongBits(value), size);
   }
 
-  /** Passes a vector of strings, with a NULL after it. C may point its entries at other strings. */
-  public Call putStrings(String[] texts) {
+  /**
+   * Passes a vector of strings, with a NULL after it. C may point its entries at other strings,
+   * which a function frees, unless its address is 0.
+   */
+  public Call putStrings(String[] texts, int freeAddress) {
     if (texts == null) {
       return put(0);
     }
     int[] before = new int[texts.length];
     Arrays.setAll(before, i -> copy(texts[i]));
-    return putVector(before, (index, address) -> texts[index] = instance.string(address));
+    return putVector(
+        before,
+        (index, address) -> {
+          texts[index] = instance.string(address);
+          if (address != 0 && freeAddress != 0) {
+            copies.add(new Copy(address, 0, freeAddress));
+          }
+        });
   }
 
   /** Passes an array of pointers or handles, whose entries C may set. */
@@ -236,8 +291,7 @@ public final class Call implements AutoCloseable {
     Arrays.setAll(before, i -> Pointer.addressIn(instance, Handle.pointerOf(values[i])));
     return putVector(
         before,
-        (index, address) ->
-            values[index] = address == 0 ? null : wrap.apply(instance.pointer(address)));
+        (index, address) -> values[index] = address == 0 ? null : wrap.apply(pointer(address)));
   }
 
   private interface Setter {
@@ -317,27 +371,31 @@ public final class Call implements AutoCloseable {
     }
   }
 
-  private void unmapCopies() {
-    for (int i = 0; i < copies.size(); i++) {
-      if (copies.get(i).mappedSize() != 0) {
+  private void releaseCopies() {
+    List<Copy> done = copies;
+    copies = null;
+    for (Copy copy : done) {
+      if (copy.target() instanceof Integer freeAddress && instance.isUsable()) {
+        instance.invoke(freeAddress, copy.address(), 0, 0, 0);
+      } else if (copy.mappedSize() != 0) {
         instance.task.inUserMode = false;
         instance.task.kernel.lock.lock();
         try {
-          cpu.space.unmap(copies.get(i).address(), copies.get(i).mappedSize());
+          cpu.space.unmap(copy.address(), copy.mappedSize());
         } finally {
           instance.task.leave();
         }
       }
     }
-    copies = null;
   }
 
   private void copyBack() {
-    for (int i = 0; i < copies.size(); i++) {
+    for (int i = 0, made = copies.size(); i < made; i++) {
       int address = copies.get(i).address();
       Object target = copies.get(i).target();
       if (target instanceof Pointer pointer) {
-        pointer.write(0, instance.pointer(address).read(0, pointer.size), 0, pointer.size);
+        memory().getBytes(address, pointer.memory().bytes(), 0, pointer.size);
+        instance.callbacks.pinAllIn(pointer.memory());
       } else if (target instanceof Vector vector) {
         for (int index = 0; index < vector.before.length; index++) {
           if (memory().getInt(address + 4 * index) != vector.before[index]) {

@@ -2,8 +2,9 @@ package ferry.runtime;
 
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 
 /**
@@ -25,11 +26,24 @@ final class Callbacks implements IntFunction<Function> {
     }
   }
 
+  /** One object may stand for several interfaces, and each has a class of adapter. */
+  private record Key(Object object, Class<?> adapter) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Key that && that.object == object && that.adapter == adapter;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(object);
+    }
+  }
+
   private final class Entry extends Function {
-    final Object key;
+    final Key key;
     final Callback body;
 
-    Entry(Object key, Callback body) {
+    Entry(Key key, Callback body) {
       this.key = key;
       this.body = body;
     }
@@ -47,9 +61,12 @@ final class Callbacks implements IntFunction<Function> {
 
   private final Instance instance;
   private final List<Entry> entries = new ArrayList<>();
-  private final IdentityHashMap<Object, Integer> indexes = new IdentityHashMap<>(2);
+  private final Map<Key, Integer> indexes = new HashMap<>();
   private final BitSet used = new BitSet(0);
-  private int imports;
+
+  /** The imports, and any that a struct outside the instance's memory has held. */
+  private final BitSet pinned = new BitSet(0);
+
   private int collectAt = MIN_BEFORE_COLLECTING;
 
   Callbacks(Instance instance) {
@@ -60,11 +77,12 @@ final class Callbacks implements IntFunction<Function> {
     for (Callback body : bodies) {
       address(new Object(), body);
     }
-    imports = bodies.length;
+    pinned.set(0, bodies.length);
   }
 
-  /** The same key always gives the same address. */
-  int address(Object key, Callback body) {
+  /** The same object always gives the same address. */
+  int address(Object object, Callback body) {
+    Key key = new Key(object, body.getClass());
     Integer index = indexes.get(key);
     if (index == null) {
       index = used.nextClearBit(0);
@@ -102,7 +120,7 @@ final class Callbacks implements IntFunction<Function> {
     } finally {
       instance.sp = outerSp;
     }
-    if (instance.cpu.shares) {
+    if (instance.cpu.shares || instance.cpu.attention) {
       instance.task.enter();
       instance.task.leave();
     }
@@ -116,8 +134,23 @@ final class Callbacks implements IntFunction<Function> {
       return;
     }
     byte[] memory = instance.cpu.memory;
+    BitSet held = (BitSet) pinned.clone();
+    mark(memory, held);
+    for (int index = used.nextSetBit(0); index >= 0; index = used.nextSetBit(index + 1)) {
+      if (!held.get(index)) {
+        indexes.remove(entries.set(index, null).key);
+        used.clear(index);
+      }
+    }
+    collectAt = 2 * indexes.size() + Math.max(MIN_BEFORE_COLLECTING, memory.length >> 10);
+  }
+
+  void pinAllIn(Memory struct) {
+    mark(struct.bytes(), pinned);
+  }
+
+  private void mark(byte[] memory, BitSet held) {
     boolean isBig = instance.cpu.space.program.isBigEndian();
-    BitSet held = new BitSet();
     for (int at = 0; at + 4 <= memory.length; at++) {
       int word = LittleEndian.getInt(memory, at);
       int index = Program.slot(isBig ? Integer.reverseBytes(word) : word, FIRST);
@@ -125,12 +158,5 @@ final class Callbacks implements IntFunction<Function> {
         held.set(index);
       }
     }
-    for (int index = used.nextSetBit(imports); index >= 0; index = used.nextSetBit(index + 1)) {
-      if (!held.get(index)) {
-        indexes.remove(entries.set(index, null).key);
-        used.clear(index);
-      }
-    }
-    collectAt = 2 * indexes.size() + Math.max(MIN_BEFORE_COLLECTING, memory.length >> 10);
   }
 }

@@ -11,6 +11,9 @@ public final class Instance implements AutoCloseable {
 
   private static final Exception CLOSED = new IllegalStateException("closed");
 
+  /** Only a library with C++ in it exports this. */
+  private static final String CXX_PERSONALITY = "__gxx_personality_v0";
+
   final Task task;
   final Cpu cpu;
   final long timeLimit;
@@ -92,7 +95,7 @@ public final class Instance implements AutoCloseable {
     } else {
       depth++;
     }
-    if (refusal != null || cpu.shares) {
+    if (refusal != null || cpu.shares || cpu.attention) {
       rejoin();
     }
   }
@@ -107,6 +110,11 @@ public final class Instance implements AutoCloseable {
 
   private RuntimeException explain(Throwable thrown) {
     cpu.tailSp = 0;
+    if (thrown instanceof Callbacks.Failure
+        && cpu.space.program.symbols().containsKey(CXX_PERSONALITY)) {
+      shutDown(Termination.CLOSED);
+      refusal = new GuestException.Fault("an exception from Java has skipped C++ destructors");
+    }
     if (thrown instanceof Callbacks.Failure && thrown.getCause() instanceof Error error) {
       throw error;
     } else if (thrown instanceof Callbacks.Failure) {
@@ -117,7 +125,10 @@ public final class Instance implements AutoCloseable {
     return fail(thrown instanceof Termination end ? end : Faults.escaped(cpu, thrown), thrown);
   }
 
-  /** Its own threads may move the memory while no Java code is using it. */
+  /**
+   * While no Java code was using it, it may have been ended, or its own threads may have moved the
+   * memory.
+   */
   private void rejoin() {
     try {
       refuseIfBroken();
@@ -180,25 +191,43 @@ public final class Instance implements AutoCloseable {
   }
 
   /**
-   * Flushes its C streams, closes its files and ends its threads. Closing it again does nothing.
+   * Ends it as {@code exit} ends a program, which flushes its streams. Closing it again does
+   * nothing.
    */
   @Override
   public void close() {
     if (refusal != null) {
       return;
     }
-    try (Call call = begin()) {
-      if (depth > 0) {
-        throw new IllegalStateException("an instance can't be closed from inside a call of it");
-      }
-      if (isUsable()) {
-        call.put(0).invoke(address("fflush"));
-      }
+    if (!turnstile.enter()) {
+      throw new IllegalStateException("an instance can't be closed from inside a call of it");
+    }
+    try {
+      turn++;
+      exit();
+    } finally {
       shutDown(Termination.CLOSED);
-      refusal = CLOSED;
-      if (task.kernel.maxTasks == 1 && cpu.contexts == null) {
-        cpu.space.recycle(); // No other thread can have the memory in hand.
+      refusal = refusal != null ? refusal : CLOSED;
+      turnstile.leave();
+    }
+  }
+
+  private void exit() {
+    if (!isUsable()) {
+      return;
+    }
+    try {
+      task.enter();
+      task.leave();
+      cpu.call(cpu.function(address("exit")), sp - 16, 0, 0, 0, 0);
+    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
+      if (!(thrown instanceof Termination end) || end.signal != 0 || task.guest.ending != null) {
+        throw explain(thrown);
       }
+    }
+    if (task.kernel.maxTasks == 1 && cpu.contexts == null) {
+      shutDown(Termination.CLOSED);
+      cpu.space.recycle(); // No other thread can have the memory in hand.
     }
   }
 

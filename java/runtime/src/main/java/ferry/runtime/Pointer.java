@@ -46,6 +46,7 @@ public final class Pointer implements AutoCloseable {
 
   static Pointer detached(Instance instance, int size) {
     Pointer pointer = new Pointer(instance, 0, size, null);
+    pointer.origin.owner = pointer;
     pointer.origin.detached = instance.cpu.space.memory.scratchLike(size);
     return pointer;
   }
@@ -55,6 +56,11 @@ public final class Pointer implements AutoCloseable {
       throw new IllegalArgumentException("this pointer's length is unknown; pass a slice of it");
     }
     return size;
+  }
+
+  /** All of the struct that a detached pointer is part of. */
+  Pointer whole() {
+    return origin.owner;
   }
 
   boolean isDetached() {
@@ -92,7 +98,8 @@ public final class Pointer implements AutoCloseable {
 
   private int at(int offset, int length) {
     if (origin.isGone) {
-      throw new IllegalStateException("what this points to has been freed");
+      throw new IllegalStateException(
+          "what this points to has been freed, or was a copy for one call");
     }
     if (size != UNBOUNDED) {
       Objects.checkFromIndexSize(offset, length, size);
@@ -100,7 +107,7 @@ public final class Pointer implements AutoCloseable {
     return address + offset;
   }
 
-  private Memory memory() {
+  Memory memory() {
     return isDetached() ? origin.detached : instance.cpu.space.memory;
   }
 
@@ -182,6 +189,9 @@ public final class Pointer implements AutoCloseable {
   public void putCallback(int offset, Object key, Callback body) {
     try (Call held = instance.begin()) {
       putInt(offset, key == null ? 0 : instance.callbacks.address(key, body));
+      if (isDetached()) {
+        instance.callbacks.pinAllIn(origin.detached);
+      }
     }
   }
 
@@ -195,6 +205,9 @@ public final class Pointer implements AutoCloseable {
   }
 
   public void putBits(int first, int count, long value) {
+    if (count < 64) {
+      Values.checkFits(value, count);
+    }
     for (int i = 0; i < count; i++) {
       int mask = 1 << place(first + i, 8);
       int others = getByte((first + i) / 8) & ~mask;
@@ -247,7 +260,7 @@ public final class Pointer implements AutoCloseable {
   @Override
   @SuppressWarnings("ReferenceEquality")
   public void close() {
-    if (origin.owner == this && !origin.isGone && instance.isUsable()) {
+    if (origin.owner == this && !isDetached() && !origin.isGone && instance.isUsable()) {
       instance.invoke(origin.release, address, 0, 0, 0);
       forget();
     }

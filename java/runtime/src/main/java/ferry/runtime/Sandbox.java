@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What an instance or a program is granted. At first that is 64 MB of memory, of which 256 KB are
@@ -56,8 +57,8 @@ public final class Sandbox {
 
   /** Limits each call from Java, or a whole program, to within about 20 ms. */
   public Sandbox timeLimit(Duration time) {
-    inRange(time.toMillis(), 1, "the time limit in milliseconds");
-    timeLimit = time.toNanos();
+    inRange(TimeUnit.MILLISECONDS.convert(time), 1, "the time limit in milliseconds");
+    timeLimit = TimeUnit.NANOSECONDS.convert(time);
     return this;
   }
 

@@ -10,10 +10,22 @@ public final class Values {
 
   /** For an unsigned type of C's. A negative number that fits is taken for its bits, as -1 is. */
   public static int narrow(long value, int bits) {
-    if (value >= 1L << bits || value < -(1L << (bits - 1))) {
+    checkFits(value, bits);
+    return (int) (value & ((1L << bits) - 1));
+  }
+
+  static void checkFits(long value, int bits) {
+    if (value >> bits > 0 || value >> (bits - 1) < -1) {
       throw new IllegalArgumentException(value + " doesn't fit in " + bits + " bits");
     }
-    return (int) (value & ((1L << bits) - 1));
+  }
+
+  /** For a parameter whose type tells its size. */
+  public static void checkSize(Object array, int bytes) {
+    if (array != null && ArrayCopies.size(array) < bytes) {
+      throw new IllegalArgumentException(
+          "an array has " + ArrayCopies.size(array) + " bytes, and needs " + bytes);
+    }
   }
 
   /** How many C elements a buffer has, when each is so many Java ones; with 0, how many bytes. */
