@@ -9,8 +9,6 @@ public final class Instance implements AutoCloseable {
   /** Below what the C library's start-up code may still use of the stack. */
   private static final int STARTUP_FRAMES = 1024;
 
-  private static final Exception CLOSED = new IllegalStateException("closed");
-
   /** Only a library with C++ in it exports this. */
   private static final String CXX_PERSONALITY = "__gxx_personality_v0";
 
@@ -33,8 +31,11 @@ public final class Instance implements AutoCloseable {
 
   private final Watchdog.Watch watch;
 
-  /** Why it refuses calls, or null. */
-  private Exception refusal;
+  /** Whether it is closed or broken. */
+  private boolean refuses;
+
+  /** What broke it, or null. */
+  private GuestException cause;
 
   private Instance(Task task, long timeLimit) {
     this.task = task;
@@ -95,7 +96,7 @@ public final class Instance implements AutoCloseable {
     } else {
       depth++;
     }
-    if (refusal != null || cpu.shares || cpu.attention) {
+    if (refuses || cpu.shares || cpu.attention) {
       rejoin();
     }
   }
@@ -113,7 +114,7 @@ public final class Instance implements AutoCloseable {
     if (thrown instanceof Callbacks.Failure
         && cpu.space.program.symbols().containsKey(CXX_PERSONALITY)) {
       shutDown(Termination.CLOSED);
-      refusal = new GuestException.Fault("an exception from Java has skipped C++ destructors");
+      cause = new GuestException.Fault("an exception from Java has skipped C++ destructors");
     }
     if (thrown instanceof Callbacks.Failure && thrown.getCause() instanceof Error error) {
       throw error;
@@ -145,9 +146,9 @@ public final class Instance implements AutoCloseable {
   }
 
   void refuseIfBroken() {
-    if (refusal instanceof GuestException) {
-      throw new IllegalStateException("the instance is broken: " + refusal.getMessage(), refusal);
-    } else if (refusal != null) {
+    if (cause != null) {
+      throw new IllegalStateException("the instance is broken: " + cause.getMessage(), cause);
+    } else if (refuses) {
       throw new IllegalStateException("the instance is closed");
     }
   }
@@ -172,11 +173,12 @@ public final class Instance implements AutoCloseable {
     shutDown(end);
     GuestException exception =
         GuestException.of(cpu.space.program, first != null ? first : end, where);
-    refusal = refusal != null ? refusal : exception;
+    cause = cause != null ? cause : exception;
     return exception;
   }
 
   private void shutDown(Termination end) {
+    refuses = true;
     task.inUserMode = false;
     task.kernel.endAll(end);
     watch.stop();
@@ -187,7 +189,7 @@ public final class Instance implements AutoCloseable {
 
   /** Whether it can still be called. */
   public boolean isUsable() {
-    return refusal == null && task.guest.ending == null;
+    return !refuses && task.guest.ending == null;
   }
 
   /**
@@ -196,7 +198,7 @@ public final class Instance implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (refusal != null) {
+    if (refuses) {
       return;
     }
     if (!turnstile.enter()) {
@@ -207,7 +209,6 @@ public final class Instance implements AutoCloseable {
       exit();
     } finally {
       shutDown(Termination.CLOSED);
-      refusal = refusal != null ? refusal : CLOSED;
       turnstile.leave();
     }
   }

@@ -149,6 +149,10 @@ final class SignalCalls {
     int code = memory.getInt(info + 4);
     Errno.require(pid == sender.pid || (code < 0 && code != SignalInfo.SI_TKILL), Errno.EPERM);
     Guest guest = sender.kernel.processes.get(pid);
+    if (guest == null && id == 0 && pid > 0) {
+      int found = kill(sender, pid, 0);
+      return found != 0 || signal == 0 ? found : -Errno.EPERM;
+    }
     Errno.require(guest != null, Errno.ESRCH);
     return send(
         guest,

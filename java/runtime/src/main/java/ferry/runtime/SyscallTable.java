@@ -220,7 +220,7 @@ final class SyscallTable {
       case 4196 -> SignalCalls.sigpending(task, a0);
       // rt_sigtimedwait, rt_sigtimedwait_time64
       case 4197, 4421 -> SignalCalls.sigtimedwait(task, a0, a1, a2, number == 4421);
-      // rt_sigqueueinfo: EAGAIN past 4,096 that wait.
+      // rt_sigqueueinfo: EAGAIN past 4,096 that wait, and EPERM to a host's process.
       case 4198 -> SignalCalls.sigqueueinfo(guest, a0, 0, a1, a2);
       // rt_tgsigqueueinfo
       case 4332 -> SignalCalls.sigqueueinfo(guest, a0, a1, a2, a3);
