@@ -11,7 +11,8 @@
 enum { LONG_INSTRUCTION = 3 };
 
 const char *java_type(SourceMethod *m, uint8_t type) {
-    static const char *const names[] = {"void", "int", "long", "float", "double", NULL, "byte", "short", "char"};
+    static const char *const names[] = {"void",  "int", "long", "float", "double", [JAVA_BYTE] = "byte",
+                                        "short", "char"};
     return type == IR_REF ? source_class(m->file, "java/lang/Object") : names[type];
 }
 
