@@ -87,7 +87,7 @@ int machine_run(const MachineOptions *given) {
     options = given;
     collector = (CollectStatistics){.is_timed = options->shows_statistics, .is_stressed = options->stresses_collector};
     debug_is_on = options->debugs;
-    jit = options->debugs ? (JitSettings){.mode = JIT_OFF} : options->jit;
+    jit = options->debugs || !JIT_IS_AVAILABLE ? (JitSettings){.mode = JIT_OFF} : options->jit;
     signal(SIGPIPE, SIG_IGN);
     Error error = {0};
     if (!prepare(&error)) {

@@ -79,24 +79,24 @@ static _Noreturn void finish_idle(void) {
     finish(status);
 }
 
-static void count_turn(void) {
+static bool is_time_to_look(void) {
     static unsigned turns;
-    if (++turns % TURNS_PER_LOOK == 0) {
-        collect_step();
-        events_look(false);
-    }
+    return ++turns % TURNS_PER_LOOK == 0;
 }
 
 bool scheduler_may_go_on(void) {
-    count_turn();
+    if (is_time_to_look()) {
+        events_look(false);
+    }
     const stack_t *stack = &fiber->start.uc_stack;
     return !ready.first &&
            (uint8_t *)stack->ss_sp + stack->ss_size - (uint8_t *)__builtin_frame_address(0) < FIBER_STACK / 4;
 }
 
 static Thread *next_thread(void) {
-    if (ready.first) {
-        count_turn();
+    if (ready.first && is_time_to_look()) {
+        collect_step();
+        events_look(false);
     }
     while (!ready.first) {
         if (!events_are_awaited() || (!threads && !scheduler_services)) {

@@ -23,7 +23,8 @@ INLINE void make_ready(Thread *thread) {
 // Calls `start` as the running thread, and then runs threads until none can run, or that first one fails. Returns the
 // exit status.
 int scheduler_run(void (*start)(void));
-// At the end of a turn in compiled code: whether the next may follow at once, on the same stack.
+// At the end of a turn in compiled code: whether the next may follow at once, on the same stack. It leaves the heap
+// alone.
 bool scheduler_may_go_on(void);
 // Goes back to the scheduler, which delivers the running thread's exception.
 _Noreturn void scheduler_unwind(void);

@@ -58,6 +58,14 @@ def test_compiled_code_gives_way(tmp_path, busy):
     assert compiled(tmp_path, program(body, threads)) == ("done", "")
 
 
+def test_variables_in_registers_outlast_a_turn(tmp_path):
+    worker = """sum(c: chan of string) { (total, x, b) := (big 0, 0.0, byte 0);
+        for (i := 0; i < 300000; i++) { total += big i; x += 0.5; b++; }
+        c <-= sys->sprint("%bd %g %d ", total, x, int b); }"""
+    body = 'spawn sum(c := chan of string); spawn sum(c); sys->print("%s%s", <-c, <-c);'
+    assert compiled(tmp_path, program(body, worker)) == ("44999850000 150000 224 " * 2, "")
+
+
 def test_a_lone_busy_thread_is_killed(tmp_path):
     body = 'spawn busy(); sys->sleep(20); sys->fprint(sys->open("/prog/2/ctl", Sys->OWRITE), "kill");'
     assert compiled(tmp_path, program(body, "busy() { for (;;) ; }")) == ("", "")
@@ -83,6 +91,44 @@ def test_each_instance_keeps_its_own_data(tmp_path):
     body = """for (k := 0; k < 3; k++) { m := load M "m.dis"; for (i := 0; i < 9000; i++) m->f();
         sys->print("%d ", m->f()); }"""
     assert compiled(tmp_path, program(body, "M: module { f: fn(): int; };")) == ("18000 " * 3, "")
+
+
+def test_compiled_code_follows_the_rounding_mode(tmp_path):
+    body = """m := load Math Math->PATH; for (i := n := 0; i < 90000; i++) {
+        m->FPcontrol(Math->RND_PINF, Math->RND_MASK); up := one / three;
+        m->FPcontrol(Math->RND_NINF, Math->RND_MASK); n += up > one / three; }
+        sys->print("%d", n);"""
+    assert compiled(tmp_path, program(body, 'include "math.m"; one := 1.0; three := 3.0;')) == ("90000", "")
+
+
+# Inferno's compiler makes a dense `case` like this, with the table's length before it.
+COMPUTED_JUMP = """
+	movw $0,40(fp)
+	movw $0,44(fp)
+	andw $1,40(fp),48(fp)
+	goto 48(fp),4(mp)
+	addw $3,44(fp)
+	addw $1,44(fp)
+	addw $1,40(fp)
+	bltw 40(fp),$30000,$2
+	subw $75000,44(fp)
+	bnew 44(fp),$0,$11
+	ret
+	divw $0,44(fp)
+	ret
+	entry 0,1
+	desc $0,12,""
+	desc $1,56,"00c0"
+	var @mp,12
+	word @mp+0,2,4,5
+	module T
+	link 1,0,0x4244b354,"init"
+"""
+
+
+def test_a_computed_jump_is_compiled(tmp_path):
+    (tmp_path / "jump.s").write_text(COMPUTED_JUMP)
+    assert output_of(dis(tmp_path, "--compile-always", "jump.s")) == ""
 
 
 def test_the_debugger_stops_in_hot_code(tmp_path):

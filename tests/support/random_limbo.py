@@ -33,6 +33,7 @@ least(a, b: int): int { if (a < b) return a; return b; }
 peek(r: ref A, k: int): int { if (r.fy == byte 9) return errors++; return r.fai[k] / r.fi; }
 name(r: ref A, l: list of string): string { if (r == nil) return hd l; s := r.fs; return s; }
 poke(r: ref A, s: string) { if (len s > 1) r.fs = s; }
+done := 0; spin() { while (!done) ; }
 relay(c: chan of int) { c <-= 3 * <-c; }
 """
 FUNCTIONS = 3
@@ -63,8 +64,10 @@ class Generator:
         self.pick = self.chance.choice
         self.callable = 0  # functions call only those before them
         self.names = 0
+        # Half of the programs mostly do sums, which stay in registers, in longer loops and beside a busy thread.
+        self.is_plain = seed % 2 == 1
         # Few kinds make for much reuse of each variable.
-        self.favourites = ["i", *self.chance.sample(sorted(TYPES), 4)]
+        self.favourites = ["i", *("iybr" if self.is_plain else self.chance.sample(sorted(TYPES), 4))]
 
     def constant(self, kind: str) -> str:
         if kind in CONSTANTS:
@@ -167,10 +170,10 @@ class Generator:
         def inner() -> str:
             return self.block(depth - 1)
 
-        n, condition = self.name(), self.value("i", 2)
+        n, condition, turns = self.name(), self.value("i", 2), 600 if self.is_plain and depth == 1 else 3
         return [
             lambda: f"if ({condition}) {inner()} else {inner()}",
-            lambda: f"for ({n} := 0; {n} < 3; {n}++) {{ vi += {n}; {inner()} }}",
+            lambda: f"for ({n} := 0; {n} < {turns}; {n}++) {{ vi += {n}; {inner()} }}",
             lambda: f"for ({n} := 0; {n} < 4; {n}++) {{ if ({condition}) continue; {inner()} if (vi & 1) break; }}",
             lambda: f"case {condition} & 7 {{ 0 or 2 => {inner()} 3 to {self.pick([5, 9999])} => {inner()} }}",
             lambda: f'case vs {{ "ab" => {inner()} "1" to "9" => {inner()} * => {inner()} }}',
@@ -179,6 +182,8 @@ class Generator:
 
     def statement(self, depth: int) -> str:
         kind, number, n = self.pick(self.favourites), self.pick("iyb"), self.name()
+        if self.is_plain and not depth and self.chance.random() < 0.9:
+            return f"{self.place(kind, 0)} = {self.value(kind, 1)}; vi += 7 / (wi++ & 511);"
         makers: list[Maker] = [
             *[lambda: f"{self.place(kind, 2)} = {self.value(kind, 3)};"] * 6,
             lambda: f"{self.place(number, 2)} {self.pick('+-*^')}= {self.value(number, 2)};",
@@ -217,7 +222,8 @@ class Generator:
         state = " + ".join(f"show{kind}({prefix}{kind})" for kind in TYPES for prefix in "gvw")
         start = " ".join(self.variables(prefix, "=") for prefix in "gvw")
         report = f'sys->print("%d %s %s\\n", errors, last, {state});'
-        return program(f"{start}\n{hot}\nfor (k = 0; k < 4; k++) {{ {calls} {report} }}", "".join(parts))
+        start += " spawn spin();" if self.is_plain else ""
+        return program(f"{start}\n{hot}\nfor (k = 0; k < 4; k++) {{ {calls} {report} }} done = 1;", "".join(parts))
 
 
 def difference(seed: int, folder: Path) -> str | None:

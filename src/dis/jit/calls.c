@@ -175,7 +175,7 @@ void translate_module_call(Unit *u, int detail) {
             frame = operand_get(u, DIS_SOURCE);
     IrValue caller = ir_unary(&u->b, IR_LOW, IR_I32, u->fp), stopped = ir_const(u->b.fn, IR_I64, BUILTIN_STOPPED);
     IrValue start = CALL_C(u, IR_I64, EFFECTS, jit_call_module, host_address(u, u->pc), module, index, frame, caller);
-    IrBlockId built_in = fork_if(u, IR_UGT, start, stopped, 0.5F);
+    IrBlockId built_in = fork_if(u, IR_UGT, start, stopped, EVENLY);
     IrValue instance = host_get(u, IR_I64, running_thread(u), offsetof(Thread, instance), ALIAS_MACHINE);
     IrValue data = host_get(u, IR_I32, instance, offsetof(Instance, data), ALIAS_MACHINE);
     call_start(u, start, frame, ir_unary(&u->b, IR_ZEXT, IR_I64, data));
@@ -201,7 +201,7 @@ void translate_return(Unit *u, int detail) {
     if (shapes[u->frame_type].pointer_count <= RELEASED_POINTERS) {
         IrValue record = top_record(u);
         IrBlockId unusual = fork_if(u, IR_EQ, record_word(u, record, offsetof(Frame, type)),
-                                    type_and_flags(u, u->frame_type, 0), 0.99F);
+                                    type_and_flags(u, u->frame_type, 0), 1 - RARELY);
         return_quickly(u, record);
         u->b.block = unusual;
     }

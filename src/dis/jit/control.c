@@ -93,7 +93,7 @@ void stop_if(Unit *u, IrCondition condition, IrValue x, IrValue y) {
 }
 
 // Refuelling changes nothing that this code can see.
-void burn_fuel(Unit *u, bool is_start) {
+IrBlockId burn_fuel(Unit *u, bool is_start) {
     IrValue zero = ir_i32(&u->b, 0);
     IrValue fuel =
         ir_immediate(&u->b, IR_SUB, ir_read(&u->vars, u->b.block, FUEL_VARIABLE), is_start ? u->entry_fuel : 1);
@@ -105,6 +105,7 @@ void burn_fuel(Unit *u, bool is_start) {
     }
     ir_return(&u->b, &more);
     u->b.block = goes_on;
-    fuel = join_values(u, more, enough, fuel);
-    ir_write(&u->vars, u->b.block, FUEL_VARIABLE, fuel);
+    ir_write(&u->vars, u->b.block, FUEL_VARIABLE, more);
+    ir_write(&u->vars, enough, FUEL_VARIABLE, fuel);
+    return enough;
 }

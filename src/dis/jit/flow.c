@@ -42,7 +42,7 @@ bool find_table(const Unit *u, const Instruction *pc, Table *table) {
     *table = pc->opcode == DIS_GOTO ? (Table){start, count, unit, 0, count}
                                     : (Table){start + unit, count, 3 * unit, 2 * unit, count + 1};
     uint64_t end = table->entries + (uint64_t)count * table->stride + (pc->opcode == DIS_GOTO ? 0 : sizeof(uint32_t));
-    bool is_sound = count && end <= (uint64_t)u->data + u->module->file.data_size;
+    bool is_sound = count && count <= STEP_LIMIT && end <= (uint64_t)u->data + u->module->file.data_size;
     for (uint32_t i = 0; is_sound && i < table->target_count; i++) {
         is_sound = table_target(*table, i) < u->module->file.code.count;
     }

@@ -25,6 +25,17 @@ static void note_write(Globals *globals, uint32_t offset, uint32_t size) {
     }
 }
 
+// Then arithmetic on constants can't be done beforehand.
+static bool may_change_rounding(const Module *module) {
+    bool may = false;
+    VEC_EACH(table, &module->file.imports) {
+        VEC_EACH(import, table) {
+            may |= strcmp(import->name, "FPcontrol") == 0;
+        }
+    }
+    return may;
+}
+
 static const Globals *globals_of(Module *module) {
     if (module->globals) {
         return module->globals;
@@ -33,7 +44,7 @@ static const Globals *globals_of(Module *module) {
     VEC_EACH(export, &module->file.exports) {
         globals->is_reachable |= export->pc < 0; // the interface has data
     }
-    globals->settled = globals->is_reachable ? 0 : module->file.data_size;
+    globals->settled = globals->is_reachable || may_change_rounding(module) ? 0 : module->file.data_size;
     globals->is_written = ARENA_ARRAY(&module->arena, bool, globals->settled / 4 + 1);
     for (const Instruction *pc = module->code; pc < module->code + module->file.code.count; pc++) {
         for (int i = 0; i < DIS_OPERAND_COUNT; i++) {
@@ -48,7 +59,7 @@ static const Globals *globals_of(Module *module) {
 
 static bool stays(Unit *u, uint32_t offset, uint32_t size) {
     const Globals *globals = globals_of(u->module);
-    return size <= 8 && offset + size <= globals->settled && !globals->is_written[offset / 4] &&
+    return size >= 1 && size <= 8 && offset + size <= globals->settled && !globals->is_written[offset / 4] &&
            !globals->is_written[(offset + size - 1) / 4];
 }
 

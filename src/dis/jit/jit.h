@@ -7,6 +7,13 @@
 
 #include "dis/module.h"
 
+// The translation takes the host's pointers to be i64s, and no other CPU has run it.
+#ifdef __x86_64__
+#define JIT_IS_AVAILABLE true
+#else
+#define JIT_IS_AVAILABLE false
+#endif
+
 typedef enum { JIT_OFF, JIT_WHEN_HOT, JIT_AT_ONCE } JitMode;
 
 typedef struct {

@@ -72,7 +72,7 @@ static bool is_slot(const Instruction *pc, int operand, int32_t offset) {
     return pc->modes[operand] == DIS_FP && pc->values[operand] == offset;
 }
 
-// The count stays as it is. The source is cleared first, since the old value's release may look at anything.
+// The count stays as it is.
 bool translate_handover(Unit *u) {
     const Instruction *copy = u->pc, *clear = copy + 1;
     int32_t offset = copy->values[DIS_SOURCE];
@@ -152,9 +152,9 @@ void translate_index(Unit *u, int detail) {
 }
 
 static IrValue string_width(Unit *u, IrValue string) {
-    Place type = place_at(u, string, IN_HEADER(type), ALIAS_STRING, 'w');
-    IrAccess access = {.offset = type.offset, .alias = (uint8_t)IR_ALIAS_FIXED};
-    return ir_immediate(&u->b, IR_AND, ir_read_memory(&u->b, IR_I32, IR_U16, u->region, type.base, access), 2);
+    IrValue base = ir_unary(&u->b, IR_ZEXT, IR_I64, string);
+    IrAccess access = {.offset = IN_HEADER(type), .alias = IR_ALIAS_FIXED};
+    return ir_immediate(&u->b, IR_AND, ir_read_memory(&u->b, IR_I32, IR_U16, u->region, base, access), 2);
 }
 
 static Place character_place(Unit *u, IrValue string, IrValue offset, char role) {

@@ -23,7 +23,9 @@ static IrBlockId way_to(Unit *u, const Instruction *target) {
     ir_block(u->b.fn, way)->frequency = ir_block(u->b.fn, from)->frequency;
     ir_inherit(&u->vars, way, from);
     u->pc = target;
-    burn_fuel(u, false);
+    IrBlockId enough = burn_fuel(u, false);
+    ir_jump(&u->b, block);
+    u->b.block = enough;
     ir_jump(&u->b, block);
     u->pc = pc;
     u->b.block = from;
@@ -282,7 +284,7 @@ static void translate_block(Unit *u, uint32_t number) {
     u->b.block = block_of(u, number);
     u->pc = &u->module->code[number];
     if (u->steps[number]->burns_fuel) {
-        burn_fuel(u, false);
+        join(u, burn_fuel(u, false));
     }
     while (translate_instruction(u, u->steps[number_of(u, u->pc)])) {
         if (u->steps[number_of(u, ++u->pc)]->starts_block) {
@@ -299,7 +301,7 @@ static void translate_entry(Unit *u) {
     u->mp = ir_param(&u->b, DATA_WORD);
     ir_write(&u->vars, 0, FUEL_VARIABLE, ir_param(&u->b, FUEL_WORD));
     u->region = ir_emit(&u->b, (IrInst){.op = IR_THREAD, .type = IR_I64});
-    burn_fuel(u, true);
+    join(u, burn_fuel(u, true));
     reload_slots(u, &u->steps[u->entry]->live);
     ir_jump(&u->b, block_of(u, u->entry));
 }

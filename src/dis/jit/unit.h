@@ -111,9 +111,9 @@ static inline char role_of(const Instruction *pc, int operand) { return dis_opco
 
 // flow.c
 
-// Finds the steps and the slots. Returns false if there are too many.
+// These return false if there are too many steps. The second finds the slots too, and when each is live.
+bool find_steps(Unit *u);
 bool find_flow(Unit *u);
-bool find_steps(Unit *u); // only
 Slots live_after(const Unit *u, const Step *step);
 // The bytes of an operand that is in the frame or the data; as many as there may be, if that isn't known.
 uint32_t operand_size(const Instruction *pc, int operand);
@@ -166,13 +166,14 @@ static inline IrValue word_get(Unit *u, IrValue ref, int32_t offset, Alias alias
 static inline void word_put(Unit *u, IrValue ref, int32_t offset, Alias alias, IrValue value) {
     place_put(u, place_at(u, ref, offset, alias, 'w'), value);
 }
-// After something else may have changed the frame.
+// For when something else may have changed the frame. `reload_after` takes what is live after `pc`.
 void reload_slot(Unit *u, uint32_t variable);
 void reload_slots(Unit *u, const Slots *live);
 void reload_after(Unit *u);
+void reload_range(Unit *u, uint32_t offset, uint32_t size);
 // Brings the frame up to date, for the interpreter to go on at `pc`.
 void save_slots(Unit *u);
-void reload_range(Unit *u, uint32_t offset, uint32_t size);
+// These note an address that needs no check for nil.
 IrValue known_address(Unit *u, IrValue value);
 IrValue element_address(Unit *u, IrValue data, IrValue index, uint8_t shift);
 IrValue not_nil(Unit *u, IrValue ref);
@@ -196,7 +197,7 @@ IrValue call_c(Unit *u, IrType result, uint32_t effects, void (*function)(void),
 
 // Goes on in a new block if the condition holds, which it does that often. Returns the block for when it doesn't.
 IrBlockId fork_if(Unit *u, IrCondition condition, IrValue x, IrValue y, float chance);
-// Ends the block that a fork began, and goes on in the other, with the first still to be joined.
+// Goes on in another block. Returns this one, which has not ended.
 IrBlockId switch_to(Unit *u, IrBlockId other);
 // Joins this block and another that has not ended, and goes on after both.
 void join(Unit *u, IrBlockId other);
@@ -208,7 +209,8 @@ IrValue join_values(Unit *u, IrValue value, IrBlockId other, IrValue other_value
 void stop(Unit *u);
 void stop_if(Unit *u, IrCondition condition, IrValue x, IrValue y);
 // The turn may end just before `pc`. At the start, the frame is up to date.
-void burn_fuel(Unit *u, bool is_start);
+// Goes on after refuelling, and returns the block for when there was no need.
+IrBlockId burn_fuel(Unit *u, bool is_start);
 
 // Each translates the instruction at `pc`.
 typedef void Translator(Unit *u, int detail);
@@ -217,8 +219,7 @@ typedef void Translator(Unit *u, int detail);
 Translator translate_move, translate_binary, translate_division, translate_unary, translate_rounding, translate_address;
 // objects.c
 Translator translate_pointer_move, translate_length, translate_index, translate_character, translate_character_change,
-    translate_head, translate_tail, translate_cons, translate_new;
-Translator translate_copy;
+    translate_head, translate_tail, translate_cons, translate_new, translate_copy;
 void emit_retain(Unit *u, IrValue ref);
 void emit_release(Unit *u, IrValue ref);
 // Takes two instructions as one, if the second only clears what the first has copied.
