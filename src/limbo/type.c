@@ -227,8 +227,8 @@ static void lay_out_record(Type *type) {
         offset = field->offset + part->size;
         type->alignment = part->alignment > type->alignment ? part->alignment : type->alignment;
         if (offset > RECORD_LIMIT) {
-            offset =
-                report(field->span, "with '%s', the type takes more than %d bytes", field->name->text, RECORD_LIMIT);
+            report(field->span, "with '%s', the type takes more than %d bytes", field->name->text, RECORD_LIMIT);
+            offset = 0;
         }
     }
     type->size = type->tags ? offset : align_up(offset, type->alignment);

@@ -37,8 +37,8 @@ done := 0; spin() { while (!done) ; }
 relay(c: chan of int) { c <-= 3 * <-c; }
 """
 FUNCTIONS = 3
-# Enough for the default policy to compile a loop while it runs.
-HOT_TURNS = 3100
+# One program in ten runs a loop for long enough that the default policy compiles it.
+FEW_TURNS, MANY_TURNS = 100, 30_000
 
 Maker = Callable[[], str]
 
@@ -62,6 +62,7 @@ class Generator:
     def __init__(self, seed: int) -> None:
         self.chance = random.Random(seed)
         self.pick = self.chance.choice
+        self.turns = MANY_TURNS if seed % 20 < 2 else FEW_TURNS
         self.callable = 0  # functions call only those before them
         self.names = 0
         # Half of the programs mostly do sums, which stay in registers, in longer loops and beside a busy thread.
@@ -198,9 +199,6 @@ class Generator:
             makers.append(lambda: f"wi += f{self.chance.randrange(self.callable)}({self.value('i', 1)}, vs);")
         return self.pick(self.compound(depth) if depth and self.chance.random() < 0.4 else makers)()
 
-    def variables(self, prefix: str, operator: str) -> str:
-        return " ".join(f"{prefix}{kind} {operator} {self.constant(kind)};" for kind in TYPES)
-
     def function(self, number: int) -> str:
         """Its `v` and `w` variables are locals for the favourite kinds, and globals for the rest."""
         self.callable = number
@@ -217,22 +215,35 @@ class Generator:
             parts.append(f"show{kind}(x: {name}): string {{ {shown(kind)} }}\n")
         parts += map(self.function, range(FUNCTIONS))
         self.callable = 0
-        hot = f"for (k := 0; k < {HOT_TURNS}; k++) {self.guarded(self.statement(0))}"
+        hot = f"for (k := 0; k < {self.turns}; k++) {self.guarded(self.statement(0))}"
         calls = self.guarded(f"gi += f{self.chance.randrange(FUNCTIONS)}(k, gs) + f{FUNCTIONS - 1}(gi, ws);")
-        state = " + ".join(f"show{kind}({prefix}{kind})" for kind in TYPES for prefix in "gvw")
-        start = " ".join(self.variables(prefix, "=") for prefix in "gvw")
-        report = f'sys->print("%d %s %s\\n", errors, last, {state});'
-        start += " spawn spin();" if self.is_plain else ""
-        return program(f"{start}\n{hot}\nfor (k = 0; k < 4; k++) {{ {calls} {report} }} done = 1;", "".join(parts))
+        return program(
+            f"reset(); {'spawn spin();' * self.is_plain}\n{hot}\n"
+            f"for (k = 0; k < 4; k++) {{ {calls} report(); }} done = 1;",
+            "".join([*parts, *self.housekeeping()]),
+        )
+
+    def housekeeping(self) -> list[str]:
+        """Each sets or prints the globals of every kind."""
+        start = " ".join(f"g{kind} = v{kind} = w{kind} = {self.constant(kind)};" for kind in TYPES)
+        state = ", ".join(f"show{kind}({prefix}{kind})" for kind in TYPES for prefix in "gvw")
+        return [
+            f"reset() {{ {start} }}",
+            f'report() {{ sys->print("%d %s {"%s" * 3 * len(TYPES)}\\n", errors, last, {state}); }}',
+        ]
 
 
 def difference(seed: int, folder: Path) -> str | None:
-    """Runs a program interpreted, by default, and compiled at once, the last under one of the stress modes."""
+    """Runs a program interpreted, by default, and compiled at once, the last under one of the stress modes.
+
+    Some also run with each part compiled after a few runs, so that the two kinds of code call each other.
+    """
     (folder / "test.b").write_text(Generator(seed).source())
     output_of(limbo(folder, "test.b"))
     wanted = output_of(dis(folder, "--no-jit", "test.dis"))
     stress = [[], ["--few-registers"], ["--collect-always"]][seed % 3]
-    for options in ([], ["--compile-always", *stress]):
+    mixed = [[f"--compile-after={seed % 7 + 1}"]] if seed % 5 == 0 else []
+    for options in ([], ["--compile-always", *stress], *mixed):
         outcome = dis(folder, *options, "test.dis")
         if (outcome.status, outcome.stdout.decode(), outcome.stderr) != (0, wanted, b""):
             return f"seed {seed} with {options}: {outcome.describe()}, where the interpreter gives {wanted}"

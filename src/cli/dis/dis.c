@@ -40,7 +40,10 @@ static bool parse_option(char ***arguments, MachineOptions *options, Folders *fo
     } else if (strcmp(argument, "--no-jit") == 0) {
         options->jit.mode = JIT_OFF;
     } else if (strcmp(argument, "--compile-always") == 0) {
-        options->jit.mode = JIT_AT_ONCE;
+        options->jit.mode = JIT_WHEN_TOLD;
+    } else if (take_option(arguments, "--compile-after", &value)) {
+        options->jit.mode = JIT_WHEN_TOLD;
+        options->jit.runs = (int32_t)strtol(value, NULL, 10);
     } else if (strcmp(argument, "--few-registers") == 0) {
         options->jit.few_registers = true;
     } else if (!take_option(arguments, "--dump", &options->jit.dump) &&

@@ -14,10 +14,11 @@
 #define JIT_IS_AVAILABLE false
 #endif
 
-typedef enum { JIT_OFF, JIT_WHEN_HOT, JIT_AT_ONCE } JitMode;
+typedef enum { JIT_OFF, JIT_WHEN_HOT, JIT_WHEN_TOLD } JitMode;
 
 typedef struct {
     JitMode mode;
+    int32_t runs;       // that each function or loop is interpreted for, in the last mode
     bool few_registers; // a stress mode, which also checks the IR after each pass
     const char *dump;   // the name of a pass, "all", or null
     uint32_t compiled, declined;

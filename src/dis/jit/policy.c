@@ -111,11 +111,11 @@ static void count_run(const Instruction *pc, uint8_t *fp, uint8_t *mp, int32_t f
 
 static void add_start(Module *module, const Instruction *place) {
     Instruction *pc = &module->code[place - module->code];
-    bool is_eager = jit.mode == JIT_AT_ONCE;
+    bool is_told = jit.mode == JIT_WHEN_TOLD;
     if (!pc->start) {
         pc->start = ARENA_NEW(&module->arena, Start);
-        *pc->start =
-            (Start){.pc = pc, .interpreted = pc->run, .runs_left = is_eager ? 0 : WARM_RUNS, .is_measured = is_eager};
+        *pc->start = (Start){
+            .pc = pc, .interpreted = pc->run, .runs_left = is_told ? jit.runs : WARM_RUNS, .is_measured = is_told};
         pc->run = count_run;
     }
 }
