@@ -1,7 +1,6 @@
 """The JIT: random programs, its options, and what it does when it can't compile."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -53,13 +52,19 @@ def test_optimisations_leave_no(guesses, method, operation):
     assert "function Guesses" in first and operation not in first.rpartition("; after")[2]
 
 
-def test_perf_gets_a_map_and_no_page_is_writable_code(guesses):
-    with subprocess.Popen([*ferry_java("-XX:+PerfMap", *EAGER), *guesses], stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        mappings = Path(f"/proc/{process.pid}/maps").read_text()
-        process.communicate()
-    symbols = Path(f"/tmp/perf-{process.pid}.map")
+@pytest.fixture(scope="module")
+def limits():
+    return ["-cp", compile_java(Path(__file__).parent / "programs/Limits.java"), "Limits"]
+
+
+def test_calls_to_and_from_the_interpreter_can_go_deep(limits):
+    assert check([*ferry_java("-Xcomp", "-XX:CompileOnly=Limits.ping("), *limits, "mixed"]) == "12000\n"
+
+
+def test_perf_gets_a_map_and_no_page_is_writable_code(limits):
+    pid, mappings = check([*ferry_java("-XX:+PerfMap", *EAGER), *limits, "maps"]).split("\n", 1)
+    symbols = Path(f"/tmp/perf-{pid}.map")
     text = symbols.read_text()
     symbols.unlink()
-    assert re.search(r"(?m)^[0-9a-f]+ [0-9a-f]+ Guesses\.sum$", text)
+    assert re.search(r"(?m)^[0-9a-f]+ [0-9a-f]+ java\.lang\.String\.hashCode$", text)
     assert "ferry-code" in mappings and " rwx" not in mappings

@@ -8,6 +8,7 @@ enum {
     TURNS_PER_CALL = 16,   // a loop's turns count toward its method's calls
     LOOP_THRESHOLD = 24,   // turns of one loop, for each call of the threshold
     FIRST_MISS_LIMIT = 16, // it doubles as a method is compiled again and again
+    ENTRY_ROOM = 1024, // of the C stack, so that jit_run never refuses a loop
     HANDLER_ATTEMPTS = 5,
     COMPILER_STACK = 4 << 20,
 };
@@ -205,7 +206,7 @@ bool jit_report_loop(Thread *t) {
     const Compiled *compiled = compiled_for(body, entry);
     // The frames that it may leave must have room.
     if (!compiled || (char *)frame - (char *)frame->slots < STACK_GAP ||
-        (char *)__builtin_frame_address(0) < t->c_stack_limit) {
+        (char *)__builtin_frame_address(0) < t->c_stack_middle + ENTRY_ROOM) {
         return false;
     }
     jump->a = 2; // code that leaves right here must let the interpreter pass

@@ -10,7 +10,8 @@ const void *jit_interpreter_entry(void) { return code_cache.stubs.forward; }
 
 void jit_run(Thread *t, const void *code, const void *words, size_t count) {
     Frame *record = t->frame;
-    if (UNLIKELY(code == code_cache.stubs.forward)) { // it has just been withdrawn
+    bool is_withdrawn = code == code_cache.stubs.forward;
+    if (UNLIKELY(is_withdrawn || (char *)__builtin_frame_address(0) < t->c_stack_middle)) {
         record->pc = record->method->body->insns;
         return;
     }

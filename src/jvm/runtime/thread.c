@@ -100,6 +100,7 @@ static void bind_to_c_thread(Thread *t) {
         pthread_attr_destroy(&attributes);
     }
     t->c_stack_limit = (char *)low + (size > 2 * C_STACK_MARGIN ? C_STACK_MARGIN : size / 2);
+    t->c_stack_middle = t->c_stack_limit + size / 2;
     t->native_limit = (uintptr_t)t->c_stack_limit;
     t->cards = heap_cards;
     current_thread = t;

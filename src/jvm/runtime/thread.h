@@ -60,6 +60,7 @@ struct Thread {
     Slot *stack;
     Frame *stack_end;
     char *c_stack_limit;
+    char *c_stack_middle; // past it the interpreter enters no compiled code, as each way in and out takes much room
     VEC(struct Diversion) diversions; // of compiled frames that may not go on, oldest first
     uint32_t critical_count;          // of JNI's critical regions, inside which it stays running
     uint32_t hash_state;

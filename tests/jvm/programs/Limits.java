@@ -1,3 +1,5 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,6 +14,14 @@ public class Limits {
 
   static void descendThroughC() throws Exception {
     Limits.class.getDeclaredMethod("descendThroughC").invoke(null);
+  }
+
+  static int ping(int left) {
+    return left == 0 ? 0 : pong(left - 1) + 1;
+  }
+
+  static int pong(int left) {
+    return left == 0 ? 0 : ping(left - 1) + 1;
   }
 
   static long fill(int size) {
@@ -43,6 +53,11 @@ public class Limits {
         } catch (ReflectiveOperationException e) {
           System.out.println(0);
         }
+      }
+      case "mixed" -> System.out.println(ping(12000));
+      case "maps" -> {
+        System.out.println(ProcessHandle.current().pid());
+        System.out.print(Files.readString(Path.of("/proc/self/maps")));
       }
       default -> {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
