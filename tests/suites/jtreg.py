@@ -20,7 +20,9 @@ HOTSPOT_ONLY = re.compile(
 )
 # These test the JVM's tool interfaces.
 TOOL_FOLDERS = ("java/lang/instrument/", "java/lang/management/")
-SPOILED = "jtreg's shared JVM fails on an empty folder of modules that an earlier test left"
+# These show that a test tripped over files that an earlier one left, so it is run again in a fresh folder.
+SPOILED_SIGNS = ("agent.ModuleHelper.addModules", "Provider class CachingTest")
+SPOILED = "an earlier test spoiled its folder"
 SEED = 17
 
 verdicts: dict[str, dict[str, str]] = {}  # by mode and then by test
@@ -47,7 +49,9 @@ def lay_out(folder: Path) -> None:
         settings = folder / "test" / root / "TEST.ROOT"
         text = settings.read_text().replace("\\\n", " ")
         settings.unlink()
-        settings.write_text(re.sub(r"(?m)^(requires\.|requiredVersion|groups).*", "", text))
+        settings.write_text(
+            re.sub(r"(?m)^(requires\.|requiredVersion|groups).*", "", text) + "\nallowSmartActionArgs=true\n"
+        )
         paths = [settings.parent / part for part in parts]
         listing = run(jtreg("-l", f"-w:{folder}/work-{settings.parent.name}", *paths), timeout=1800).stdout.decode()
         names += [f"{root}/{line}" for line in listing.splitlines() if line.startswith(tuple(parts))]
@@ -84,7 +88,7 @@ def run_jtreg(names: list[str], work: Path, *options: str) -> dict[str, str]:
             text = result.read_text(errors="replace")
             test, status = (re.search(rf"(?m)^{key}=(.*)", text) for key in ("test", "execStatus"))
             if test and status:
-                is_spoiled = "agent.ModuleHelper.addModules" in text
+                is_spoiled = any(sign in text for sign in SPOILED_SIGNS)
                 found[f"{root}/{test[1]}".replace("\\", "")] = SPOILED if is_spoiled else status[1].replace("\\", "")
     return found
 
@@ -103,7 +107,7 @@ def run_in_mode(mode: str, names: list[str]) -> None:
     ours = [f"-jdk:{jdk_home()}", f"-javaoptions:-XXaltjvm={work} {MODES[mode]}"]
     found = verdicts[mode] = run_jtreg(names, work / "ferry", "-agentvm", *ours)
     if spoiled := [name for name in names if found.get(name) == SPOILED]:
-        found |= run_jtreg(spoiled, work / "ferry", "-othervm", *ours)
+        found |= run_jtreg(spoiled, work / "ferry" / "again", "-othervm", *ours)
     failed = [name for name in names if name in found and not found[name].startswith("Passed")]
     on_zero = run_jtreg(failed, work / "zero", "-othervm", f"-jdk:{zero_home()}") if failed else {}
     for name in failed:

@@ -8,7 +8,7 @@ enum {
     TURNS_PER_CALL = 16,   // a loop's turns count toward its method's calls
     LOOP_THRESHOLD = 24,   // turns of one loop, for each call of the threshold
     FIRST_MISS_LIMIT = 16, // it doubles as a method is compiled again and again
-    ENTRY_ROOM = 1024, // of the C stack, so that jit_run never refuses a loop
+    ENTRY_ROOM = 1024,     // of the C stack, so that jit_run never refuses a loop
     HANDLER_ATTEMPTS = 5,
     COMPILER_STACK = 4 << 20,
 };

@@ -139,6 +139,12 @@ static jstring NewStringUTF(JNIEnv *env, const char *text) {
     return local_result(t, string_new(t, text));
 }
 
+// AllocObject can make a string that no constructor has filled.
+static bool has_text(JNIEnv *env, jstring string) {
+    ENTER(env);
+    return string && ref_at(string->object, offsets.String_value);
+}
+
 static jsize GetStringLength(JNIEnv *env, jstring string) {
     ENTER(env);
     return string_length(string->object);
@@ -170,6 +176,9 @@ static void GetStringUTFRegion(JNIEnv *env, jstring string, jsize start, jsize c
 }
 
 static const jchar *GetStringChars(JNIEnv *env, jstring string, jboolean *is_copy) {
+    if (!has_text(env, string)) {
+        return NULL;
+    }
     jsize length = GetStringLength(env, string);
     jchar *chars = vm_alloc((size_t)length + 1, sizeof *chars);
     GetStringRegion(env, string, 0, length, chars);
@@ -180,6 +189,9 @@ static const jchar *GetStringChars(JNIEnv *env, jstring string, jboolean *is_cop
 static void ReleaseStringChars(UNUSED JNIEnv *env, UNUSED jstring string, const jchar *chars) { free((void *)chars); }
 
 static const char *GetStringUTFChars(JNIEnv *env, jstring string, jboolean *is_copy) {
+    if (!has_text(env, string)) {
+        return NULL;
+    }
     ENTER(env);
     set_is_copy(is_copy, true);
     return string_to_utf8(deref(string));

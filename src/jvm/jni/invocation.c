@@ -42,7 +42,7 @@ static jint AttachCurrentThreadAsDaemon(UNUSED JavaVM *vm, void **env, void *arg
 
 static jint DetachCurrentThread(UNUSED JavaVM *vm) {
     Thread *t = current_thread;
-    if (t && t->frame != t->stack_end) {
+    if (stage == ENDED || (t && t->frame != t->stack_end)) {
         return JNI_ERR;
     }
     if (t) {

@@ -23,7 +23,9 @@ static Object *value_of(const Object *string) { return ref_at(string, offsets.St
 
 static uint8_t coder_of(const Object *string) { return AT(const uint8_t, string, offsets.String_coder); }
 
-int32_t string_length(const Object *string) { return array_length(value_of(string)) >> coder_of(string); }
+int32_t string_length(const Object *string) {
+    return value_of(string) ? array_length(value_of(string)) >> coder_of(string) : 0;
+}
 
 uint16_t string_char(const Object *string, int32_t index) {
     const Object *value = value_of(string);
