@@ -6,7 +6,7 @@
 #include "jvm/runtime/runtime.h"
 
 static JniTable functions;
-static enum { UNBORN, STARTING, RUNNING, ENDED } stage;
+static enum { UNBORN, STARTING, RUNNING, HALTED, ENDED } stage;
 
 JNIEnv jni_functions(void) { return &functions; }
 
@@ -21,7 +21,7 @@ static jint attach(void **env, const JavaVMAttachArgs *args, bool is_daemon) {
         *env = &current_thread->env;
         return JNI_OK;
     }
-    Thread *t = stage == ENDED ? NULL : thread_attach();
+    Thread *t = stage >= HALTED ? NULL : thread_attach();
     if (!t) {
         return JNI_ERR;
     }
@@ -42,7 +42,7 @@ static jint AttachCurrentThreadAsDaemon(UNUSED JavaVM *vm, void **env, void *arg
 
 static jint DetachCurrentThread(UNUSED JavaVM *vm) {
     Thread *t = current_thread;
-    if (stage == ENDED || (t && t->frame != t->stack_end)) {
+    if (stage >= HALTED || (t && t->frame != t->stack_end)) {
         return JNI_ERR;
     }
     if (t) {
@@ -57,6 +57,13 @@ static jint GetEnv(UNUSED JavaVM *vm, void **env, jint version) {
     return *env ? JNI_OK : current_thread ? JNI_EVERSION : JNI_EDETACHED;
 }
 
+void java_vm_halt(Thread *t) {
+    archive_update();
+    world_stop(t); // for good: daemon threads must not outlive the machine
+    stage = HALTED;
+    current_thread = NULL;
+}
+
 static jint DestroyJavaVM(UNUSED JavaVM *vm) {
     void *env = NULL;
     if (stage != RUNNING || attach(&env, &(JavaVMAttachArgs){JNI_VERSION_10, "DestroyJavaVM", NULL}, false) != JNI_OK) {
@@ -66,10 +73,8 @@ static jint DestroyJavaVM(UNUSED JavaVM *vm) {
     t->exception = NULL;
     threads_await_last(t);
     call_static(t, boot_class(t, "java/lang/Shutdown"), "shutdown", "()V");
-    archive_update();
-    world_stop(t); // for good: daemon threads must not outlive the machine
+    java_vm_halt(t);
     stage = ENDED;
-    current_thread = NULL;
     return JNI_OK;
 }
 
@@ -101,7 +106,7 @@ JNIEXPORT jint JNI_GetDefaultJavaVMInitArgs(void *args) {
 }
 
 JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count) {
-    bool exists = stage == STARTING || stage == RUNNING;
+    bool exists = stage != UNBORN && stage != ENDED;
     if (count) {
         *count = exists;
     }

@@ -27,6 +27,8 @@ void jni_add_references(JniTable *table);
 // invocation.c
 JNIEnv jni_functions(void);
 JavaVM *java_vm(void);
+// Stops all Java code. Native code that runs as the process exits finds no machine to attach to.
+void java_vm_halt(Thread *t);
 bool jni_version_is_supported(jint version);
 
 // A weak global reference whose object has died stands for null.

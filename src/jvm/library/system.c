@@ -1,5 +1,4 @@
 // The functions behind System, Runtime and Reference, and the odds and ends that the JDK's C code uses.
-#include "jvm/class/archive.h"
 #include "jvm/class/loader.h"
 #include "jvm/heap/heap.h"
 #include "jvm/jni/native.h"
@@ -69,9 +68,7 @@ JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env) { return (*env)->NewStr
 JNIEXPORT void JVM_BeforeHalt(void) {}
 
 JNIEXPORT void JVM_Halt(jint status) {
-    Thread *t = vm_enter(&current_thread->env);
-    archive_update();
-    world_stop(t);
+    java_vm_halt(vm_enter(&current_thread->env));
     if (options.exit_hook) {
         options.exit_hook(status);
     }
