@@ -13,7 +13,7 @@ from typing import Protocol
 
 from tests.support.cache import cached, digest
 from tests.support.guest import translate
-from tests.support.process import Command, check
+from tests.support.process import Command, CommandError, check, run
 from tests.support.programs import PACKAGES, library
 from tests.support.toolchain import FERRY_CC, NATIVE, Toolchain, fingerprint
 
@@ -82,16 +82,18 @@ def _compiler_versions(jars: Iterable[Path]) -> list[str]:
 
 
 def _fetch_peer(folder: Path) -> None:
-    # A mirror may have newer releases of some parts than of others, so take them all at the compiler's newest.
-    copy = [
-        "mvn",
-        "-B",
-        "-q",
-        "-f",
-        str(_POM),
-        "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
-    ]
-    check([*copy, f"-DoutputDirectory={folder / 'newest'}"])
+    """A mirror may list releases of which it lacks some part, so this takes the newest that is whole."""
+    goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+    copy: Command = ["mvn", "-B", "-q", "-f", _POM, goal]
+    below = ""
+    while True:
+        outcome = run([*copy, f"-DoutputDirectory={folder / 'newest'}", f"-Dpeer.version=[1.1.0,{below})"], timeout=900)
+        lacking = re.findall(r"run\.endive:[\w-]+:(?:jar|pom):([\d.]+)", outcome.stdout.decode())
+        if outcome.status == 0:
+            break
+        if not lacking or lacking[-1] == below:
+            raise CommandError(f"cannot fetch the peer: {outcome.describe()}")
+        below = lacking[-1]
     [version] = _compiler_versions((folder / "newest").iterdir())
     check([*copy, f"-DoutputDirectory={folder}", f"-Dpeer.version={version}"])
 
