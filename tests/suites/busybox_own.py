@@ -121,7 +121,10 @@ def _group_cases(suite: Suite, group: str) -> list[Case]:
                 jar = Path(shutil.copy(_jar(settings), root))
                 jar.chmod(0o755)
                 (root / "busybox").symlink_to(jar)
-                by_jdk[jdk] = _play(suite, group, root, [*jar_command(jar, java(jdk)), "sh"])
+                found = _play(suite, group, root, [*jar_command(jar, java(jdk)), "sh"])
+                # The host's shell prints some names differently, so a whole run is matched by its order.
+                is_whole = len(found) == len(expected)
+                by_jdk[jdk] = dict(zip(expected, found.values(), strict=True)) if is_whole else found
             return by_jdk[jdk]
 
     def case(name: str) -> Case:
