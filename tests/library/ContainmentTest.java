@@ -171,6 +171,22 @@ class ContainmentTest {
   }
 
   @Test
+  void aThreadThatCallsOftenIsStillContained() {
+    for (Consumer<Unruly> misdeed :
+        List.<Consumer<Unruly>>of(Unruly::spin, guest -> guest.recurse(0))) {
+      breaks(
+          GuestException.Limit.class,
+          new Sandbox().timeLimit(Duration.ofMillis(500)),
+          guest -> {
+            for (int i = 0; i < 50_000; i++) {
+              assertEquals(42, guest.answer());
+            }
+            misdeed.accept(guest);
+          });
+    }
+  }
+
+  @Test
   void aLongjmpPassesThroughACallback() {
     try (Unruly guest = Unruly.create()) {
       assertEquals(1, guest.guard(guest::jump_out));

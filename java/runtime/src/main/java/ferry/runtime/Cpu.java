@@ -134,9 +134,14 @@ public class Cpu {
 
   /** Returns the target of an indirect call, or faults if the address has no translated code. */
   public final Function function(int address) {
-    int slot = Program.slot(address, textStart);
-    Function function = slot >= 0 && slot < functions.length ? functions[slot] : null;
+    Function function = linked(address);
     return function != null ? function : link(address);
+  }
+
+  /** Null until something has called it. */
+  final Function linked(int address) {
+    int slot = Program.slot(address, textStart);
+    return slot >= 0 && slot < functions.length ? functions[slot] : null;
   }
 
   private Function link(int address) {

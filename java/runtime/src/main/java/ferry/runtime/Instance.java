@@ -5,7 +5,7 @@ package ferry.runtime;
  * thread may use it, but one that tries while another is in it gets an {@link
  * IllegalStateException}.
  */
-public final class Instance implements AutoCloseable {
+public final class Instance extends Turnstile implements AutoCloseable {
   /** Below what the C library's start-up code may still use of the stack. */
   private static final int STARTUP_FRAMES = 1024;
 
@@ -15,11 +15,11 @@ public final class Instance implements AutoCloseable {
   final Task task;
   final Cpu cpu;
   final long timeLimit;
-  final Turnstile turnstile = new Turnstile();
+
   final Callbacks callbacks = new Callbacks(this);
 
-  /** Counts the outermost calls, for the {@link Watchdog}. */
-  int turn;
+  /** Each outermost call sets this, and the {@link Watchdog} clears it. */
+  boolean hasNewCall;
 
   /** The stack pointer for the next call. */
   int sp;
@@ -82,6 +82,29 @@ public final class Instance implements AutoCloseable {
 
   /** The whole of a call whose arguments are at most four words, and need no copies. */
   public int invoke(int address, int a0, int a1, int a2, int a3) {
+    Cpu state = cpu;
+    Function function = state.linked(address);
+    if (function == null || !passInByLease()) {
+      return invokeInTurn(address, a0, a1, a2, a3);
+    }
+    if (refuses || state.shares || state.attention) {
+      passOutByLease();
+      return invokeInTurn(address, a0, a1, a2, a3);
+    }
+    hasNewCall = true;
+    try {
+      return state.call(function, sp - 16, a0, a1, a2, a3);
+    } catch (RuntimeException | VirtualMachineError | LinkageError thrown) {
+      throw explain(thrown);
+    } finally {
+      if (state.shares) {
+        task.inUserMode = false;
+      }
+      passOutByLease();
+    }
+  }
+
+  private int invokeInTurn(int address, int a0, int a1, int a2, int a3) {
     enter();
     try {
       return run(address, sp - 16, a0, a1, a2, a3);
@@ -91,8 +114,8 @@ public final class Instance implements AutoCloseable {
   }
 
   private void enter() {
-    if (turnstile.enter()) {
-      turn++;
+    if (passIn()) {
+      hasNewCall = true;
     } else {
       depth++;
     }
@@ -164,7 +187,7 @@ public final class Instance implements AutoCloseable {
     if (callbacks.isCollectionDue) {
       callbacks.collect();
     }
-    turnstile.leave();
+    passOut();
   }
 
   /** Ends the instance, and returns what to throw. */
@@ -201,15 +224,15 @@ public final class Instance implements AutoCloseable {
     if (refuses) {
       return;
     }
-    if (!turnstile.enter()) {
+    if (!passIn()) {
       throw new IllegalStateException("an instance can't be closed from inside a call of it");
     }
     try {
-      turn++;
+      hasNewCall = true;
       exit();
     } finally {
       shutDown(Termination.CLOSED);
-      turnstile.leave();
+      passOut();
     }
   }
 

@@ -5,70 +5,84 @@ import java.lang.invoke.VarHandle;
 
 /**
  * Lets one thread at a time into an instance, and refuses any other. An atomic operation costs more
- * than all the rest of a small call, so a thread that has come many times in a row gets a lease,
- * with which it needs none. It marks the lease busy and then checks that it still holds; a thread
+ * than all the rest of a small call, so the first thread to come many times in a row gets a lease,
+ * with which it needs none. It marks itself busy and then checks that the lease holds; a thread
  * that revokes it does the reverse. Neither can miss the other, since the second also takes the
  * first one's stack trace in between, and for that a JVM must stop the thread and see its stores.
+ *
+ * <p>An instance extends this, since each load on the way to these fields shows in every call.
  */
-final class Turnstile {
+class Turnstile {
   /** Enough calls to pay for revoking. */
   static final int CALLS_FOR_A_LEASE = 20_000;
 
-  private static final VarHandle HOLDER = handle(Turnstile.class, "holder", long.class);
-  private static final VarHandle BUSY = handle(Lease.class, "isBusy", boolean.class);
+  private static final VarHandle HOLDER = handle("holder", long.class);
+  private static final VarHandle BUSY = handle("isBusy", boolean.class);
 
-  private static final class Lease {
-    final Thread thread = Thread.currentThread();
-    volatile boolean isRevoked;
-    boolean isBusy;
-  }
+  /** Set once. Only this thread changes {@link #isBusy}. */
+  private Thread lessee;
 
-  /** The id of the thread that is in without a lease, or 0. Only that thread changes the others. */
+  private boolean isBusy;
+
+  /** The id of the thread that is in without the lease, or 0. Only it changes the fields below. */
   private volatile long holder;
 
+  private volatile boolean isLeased;
   private Thread last;
   private int streak;
-  private Lease lease;
 
-  private static VarHandle handle(Class<?> owner, String name, Class<?> type) {
+  private static VarHandle handle(String name, Class<?> type) {
     try {
-      return MethodHandles.lookup().findVarHandle(owner, name, type);
+      return MethodHandles.lookup().findVarHandle(Turnstile.class, name, type);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Turnstile has been altered", e);
     }
   }
 
   /** The thread that is in, or null; it may be out of date. */
-  Thread user() {
-    Lease held = lease;
-    return holder != 0 || (held != null && (boolean) BUSY.getAcquire(held)) ? last : null;
+  final Thread user() {
+    Thread thread = last;
+    if (thread != null && thread.getId() == holder) {
+      return thread;
+    }
+    return (boolean) BUSY.getAcquire(this) ? lessee : null;
+  }
+
+  /** Returns false if this thread has no lease, or is in already. */
+  final boolean passInByLease() {
+    if (lessee != Thread.currentThread() || isBusy) {
+      return false;
+    }
+    BUSY.setOpaque(this, true);
+    if (isLeased) {
+      return true;
+    }
+    passOutByLease();
+    return false;
+  }
+
+  final void passOutByLease() {
+    BUSY.setRelease(this, false);
+  }
+
+  private boolean isInByLease() {
+    return lessee == Thread.currentThread() && isBusy;
   }
 
   /** Returns false if this thread is in already. */
-  boolean enter() {
-    Lease held = lease;
-    if (held != null && held.thread == Thread.currentThread()) {
-      if (held.isBusy) {
-        return false;
-      }
-      BUSY.setOpaque(held, true);
-      if (!held.isRevoked) {
-        return true;
-      }
-      BUSY.setRelease(held, false);
-    }
-    return enterWithoutLease(Thread.currentThread());
+  final boolean passIn() {
+    return passInByLease() || (!isInByLease() && passInWithoutLease(Thread.currentThread()));
   }
 
-  private boolean enterWithoutLease(Thread self) {
+  private boolean passInWithoutLease(Thread self) {
     if (!HOLDER.compareAndSet(this, 0L, self.getId())) {
       if (holder == self.getId()) {
         return false;
       }
       throw inUse();
     }
-    if (lease != null) {
-      revoke();
+    if (lessee != null) {
+      excludeLessee();
     }
     if (last != self) {
       last = self;
@@ -77,18 +91,22 @@ final class Turnstile {
     return true;
   }
 
-  private void revoke() {
+  private void excludeLessee() {
+    boolean isSettled = !isLeased;
     try {
-      lease.isRevoked = true;
-      if (lease.thread.getStackTrace() != null && (boolean) BUSY.getVolatile(lease)) {
+      if (!isSettled) {
+        isLeased = false;
+        streak = 0;
+        isSettled = lessee.getStackTrace() != null;
+      }
+      if ((boolean) BUSY.getVolatile(this)) {
         throw inUse();
       }
     } catch (RuntimeException | Error e) {
+      isLeased = !isSettled;
       holder = 0;
       throw e;
     }
-    lease = null;
-    streak = 0;
   }
 
   private static IllegalStateException inUse() {
@@ -96,14 +114,14 @@ final class Turnstile {
         "another thread is using this instance; give each its own, or use a Pool");
   }
 
-  void leave() {
-    Lease held = lease;
-    if (held != null) {
-      BUSY.setRelease(held, false);
+  final void passOut() {
+    if (isInByLease()) {
+      passOutByLease();
       return;
     }
-    if (++streak >= CALLS_FOR_A_LEASE) {
-      lease = new Lease();
+    if (++streak == CALLS_FOR_A_LEASE && (lessee == null || lessee == last)) {
+      lessee = last;
+      isLeased = true;
     }
     HOLDER.setRelease(this, 0L);
   }

@@ -15,8 +15,8 @@ final class Watchdog implements Runnable {
   private static boolean isRunning;
 
   static final class Watch extends WeakReference<Instance> {
-    private int turn = -1;
-    private long since;
+
+    private long since = System.nanoTime();
 
     private Watch(Instance instance) {
       super(instance);
@@ -28,13 +28,13 @@ final class Watchdog implements Runnable {
 
     private void look(long now) {
       Instance instance = get();
-      Thread user = instance == null ? null : instance.turnstile.user();
+      Thread user = instance == null ? null : instance.user();
       if (instance == null) {
         stop();
-      } else if (user != null && turn != instance.turn) {
-        turn = instance.turn;
+      } else if (user == null || instance.hasNewCall) {
+        instance.hasNewCall = false;
         since = now;
-      } else if (user != null && (user.isInterrupted() || now - since > instance.timeLimit)) {
+      } else if (user.isInterrupted() || now - since > instance.timeLimit) {
         end(
             instance.task.kernel,
             user.isInterrupted() ? Termination.INTERRUPTED : Termination.OUT_OF_TIME);

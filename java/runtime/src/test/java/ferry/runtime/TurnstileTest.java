@@ -16,12 +16,12 @@ class TurnstileTest {
 
   private int tryToCount() {
     try {
-      assertTrue(turnstile.enter());
+      assertTrue(turnstile.passIn());
     } catch (IllegalStateException refused) {
       return 0;
     }
     count++;
-    turnstile.leave();
+    turnstile.passOut();
     return 1;
   }
 
@@ -30,12 +30,12 @@ class TurnstileTest {
     for (int i = 0; i < Turnstile.CALLS_FOR_A_LEASE; i++) {
       assertEquals(1, tryToCount());
     }
-    assertTrue(turnstile.enter());
-    CompletableFuture.runAsync(() -> assertThrows(IllegalStateException.class, turnstile::enter))
+    assertTrue(turnstile.passIn());
+    CompletableFuture.runAsync(() -> assertThrows(IllegalStateException.class, turnstile::passIn))
         .join();
-    assertFalse(turnstile.enter());
+    assertFalse(turnstile.passIn());
     assertEquals(Thread.currentThread(), turnstile.user());
-    turnstile.leave();
+    turnstile.passOut();
     assertEquals(1, CompletableFuture.supplyAsync(this::tryToCount).join());
     assertEquals(1, tryToCount());
   }
