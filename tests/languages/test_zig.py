@@ -16,12 +16,17 @@ HELLO = ROOT / "examples/hello/hello.c"
 
 @pytest.mark.parametrize(
     ("guest", "flags", "status"),
-    [("values.c", "-O2", 0), ("calls.c", "-O0 -s", 42), ("values.c", "-O2 -EB -msoft-float", 0)],
+    [("values.c", "-O2", 0), ("calls.c", "-O0", 42), ("values.c", "-O2 -EB -msoft-float", 0)],
 )
 def test_agrees_with_qemu(tmp_path, guest, flags, status):
     executable = tmp_path / "guest"
     source = ROOT / "tests/translate/guests" / guest
-    check([FERRY, "cc", "--toolchain", "zig", *flags.split(), source, "-o", executable], env=zig_environment())
+    # zig builds its libraries again for each level of the link, which takes a minute.
+    zig = [FERRY, "cc", "--toolchain", "zig", *flags.split()]
+    check([*zig, "-c", source, "-o", tmp_path / "guest.o"], env=zig_environment())
+    check([*zig, "-O2", tmp_path / "guest.o", "-o", executable], env=zig_environment())
+    if flags == "-O0":
+        check(["mipsel-linux-gnu-strip", executable])
     assert ("floating point: soft" in check([FERRY, "inspect", executable])) == ("-msoft-float" in flags)
     assert assert_same_as_qemu(executable, translate(executable, tmp_path / "guest.jar", "--check")).status == status
 
