@@ -120,7 +120,7 @@ final class Callbacks implements IntFunction<Function> {
     } finally {
       instance.sp = outerSp;
     }
-    if (instance.cpu.shares || instance.cpu.attention) {
+    if (instance.cpu.shares || !instance.isUsable()) {
       instance.task.enter();
       instance.task.leave();
     }
