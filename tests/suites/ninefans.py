@@ -11,7 +11,7 @@ from tests.support.limbo import sh
 from tests.support.process import check
 from tests.support.styx import exporting, serving
 
-SOURCE = Path(__file__).parent / "inputs" / "ninefans"
+SOURCE = Path(__file__).parents[1] / "styx" / "ninefans"
 DATA = random.Random(1).randbytes(300_000)
 
 
